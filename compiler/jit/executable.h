@@ -1,0 +1,46 @@
+// A graph as one native function.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "compiler/ir/graph.h"
+#include "runtime/array.h"
+
+namespace dy2st::jit {
+
+/// Row-major elements, aligned to their dtype only. They are never written, and may alias.
+struct Argument {
+  const void* data;
+  const int64_t* extents;  // Read only where the graph's type has a run-time extent.
+};
+
+/// The check that ended a run.
+struct Failure {
+  int64_t id;
+  std::string message;  // With its details filled in.
+};
+
+class Executable {
+ public:
+  /// Verifies, optimises and compiles for this processor.
+  explicit Executable(ir::Graph graph);
+  ~Executable();
+
+  /// Fills `results` with new row-major arrays, unless a check fails. Threads may share it.
+  std::optional<Failure> run(std::span<const Argument> arguments,
+                             std::span<runtime::ArrayPtr> results) const;
+
+ private:
+  struct Code;
+  std::unique_ptr<Code> code_;
+};
+
+/// What `Executable` makes of a graph: optimised LLVM IR, and assembly.
+std::string llvm_text(ir::Graph graph);
+std::string assembly_text(ir::Graph graph);
+
+}  // namespace dy2st::jit

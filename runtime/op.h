@@ -1,0 +1,119 @@
+// The primitives. Every other op is a function over these.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "absl/container/inlined_vector.h"
+#include "runtime/array.h"
+#include "runtime/type.h"
+
+namespace dy2st::runtime {
+
+/// No primitive can fail on its values: callers check indices and divisors first, and promote
+/// operands to one dtype. An attribute that equals kDynamic stands for the next of the op's trailing
+/// int64[] operands.
+enum class Op : uint8_t {
+  // Elementwise. Operands have the result's extents or rank 0. Integers wrap.
+  kCast,  // {dtype}. To bool is `!= 0`; NaN or an out-of-range float gives the lowest integer.
+  kNegate,
+  kAbs,
+  kNot,  // Bitwise on integers, logical on bools.
+  kFloor,
+  kCeil,
+  kSqrt,
+  kExp,
+  kLog,
+  kLog1p,
+  kSin,
+  kCos,
+  kTanh,
+  kErf,
+  kAdd,  // Arithmetic takes no bools.
+  kSubtract,
+  kMultiply,
+  kDivide,       // Floats only.
+  kFloorDivide,  // As NumPy's. An integer divisor of 0 gives 0; lowest / -1 wraps.
+  kFloorMod,
+  kPow,      // A negative integer exponent gives 0.
+  kMaximum,  // NaN wins, and +0 is above -0, so the order of a reduction cannot matter.
+  kMinimum,
+  kAnd,
+  kOr,
+  kXor,
+  kEqual,
+  kNotEqual,
+  kLess,
+  kLessEqual,
+  kSelect,  // (condition, if_true, if_false)
+
+  // Elementwise, with C++'s meaning, for host numbers. Unsigned values are held in the signed dtype
+  // of their width. A divisor of 0 gives 0, lowest / -1 wraps, and shift counts are modulo the width.
+  kTruncDivide,
+  kTruncMod,
+  kUnsignedDivide,
+  kUnsignedMod,
+  kUnsignedLess,
+  kShiftLeft,
+  kShiftRight,
+  kUnsignedShiftRight,
+  kUnsignedCast,  // {dtype}. From an unsigned int64 to a float, or back.
+  kLibm,          // {index in libm_functions()}. One or two float operands.
+
+  // {axis}, which the result drops. Sums follow runtime/sum_order.h. Over an empty axis, max and
+  // min give the dtype's lowest and highest value.
+  kSum,  // No bools.
+  kMax,
+  kMin,
+  kArgMax,  // int64: the first NaN, else the first tie.
+  kArgMin,
+
+  kIota,       // {length}; int64.
+  kExtent,     // (x) {axis}; int64[].
+  kBroadcast,  // (x) {extents...}, by NumPy's rule.
+  kReshape,    // (x) {extents...}
+  kPermute,    // (x) {axes...}
+  kSlice,      // (x) {start, step, length for each axis}. A step is constant and may be negative.
+  kUpdate,     // (x, v) {start, step, length for each axis}: x with that slice replaced by v, which
+               // has the slice's extents or rank 0.
+  kTake,       // (x, int64 indices of any rank) {axis}
+  kPut,        // (x, int64[n] indices, v) {axis}: x with those entries replaced; the last one wins.
+  kConcat,     // (xs...) {axis}
+  kArgSort,    // (x) {axis}; int64, stable, NaN last.
+  kNonzero,    // (bool[n]); int64[?].
+  kMatmul,     // ([batch..., m, k], [batch..., k, n]). No bools.
+};
+
+using Attributes = absl::InlinedVector<int64_t, 6>;
+
+enum class OpClass : uint8_t { kElementwise, kReduction, kView, kOther };
+
+/// One row of the op table.
+struct OpInfo {
+  std::string_view name;
+  OpClass op_class;
+  /// Throws Error, naming the op and the operands, if they do not fit.
+  Type (*infer)(Op op, std::span<const Type* const> operands, const Attributes& attributes);
+  /// The eager kernel. `result` is what `infer` gave.
+  ArrayPtr (*kernel)(Op op, std::span<const ArrayPtr* const> operands, const Attributes& attributes,
+                     Type result);
+};
+
+const OpInfo& info(Op op);
+std::optional<Op> op_named(std::string_view name);
+
+inline Type infer(Op op, std::span<const Type* const> operands, const Attributes& attributes) {
+  return info(op).infer(op, operands, attributes);
+}
+
+/// Runs a primitive eagerly. The result may be a view of an operand.
+ArrayPtr evaluate(Op op, std::span<const ArrayPtr* const> operands, const Attributes& attributes);
+
+/// `*operands[0] = evaluate(...)`, writing in place when nothing else shares its memory. `target`
+/// is `*operands[0]`.
+void evaluate_into(ArrayPtr& target, Op op, std::span<const ArrayPtr* const> operands,
+                   const Attributes& attributes);
+
+}  // namespace dy2st::runtime

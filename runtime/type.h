@@ -1,0 +1,37 @@
+// The type of an array or of a graph value.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "absl/container/inlined_vector.h"
+#include "dy2st/dtype.h"
+
+namespace dy2st::runtime {
+
+/// An extent or attribute that is known only at run time.
+inline constexpr int64_t kDynamic = std::numeric_limits<int64_t>::min();
+
+using Extents = absl::InlinedVector<int64_t, 4>;
+
+struct Type {
+  DType dtype = float32;
+  Extents extents;
+
+  int rank() const { return static_cast<int>(extents.size()); }
+  bool is_static() const;
+  /// The number of elements, or kDynamic.
+  int64_t numel() const;
+  bool operator==(const Type&) const = default;
+};
+
+size_t size_of(DType dtype);
+inline bool is_float(DType dtype) { return dtype >= float32; }
+inline bool is_integer(DType dtype) { return dtype == int32 || dtype == int64; }
+
+/// As in "float32[3,?]"; rank 0 is "float32[]".
+std::string to_string(const Type& type);
+
+}  // namespace dy2st::runtime
