@@ -9,6 +9,12 @@
 
 namespace dy2st::ir {
 
+/// The attribute of a constant of `dtype`, given `bits` that may hold more range or precision.
+int64_t narrow_constant(DType dtype, int64_t bits);
+
+/// The type that `primitive` would give its result. Throws Error if the operands do not fit.
+Type infer_type(Op op, const std::vector<Value*>& operands, const Attributes& attributes);
+
 /// Appends operations to a region.
 class Builder {
  public:
@@ -16,7 +22,7 @@ class Builder {
       : region_(&region), location_(std::move(location)) {}
 
   Value* primitive(Op op, std::vector<Value*> operands, Attributes attributes = {});
-  /// `bits` as Kind::kConstant describes them.
+  /// `bits` as Kind::kConstant describes them. They are rounded or wrapped to `dtype`.
   Value* constant(DType dtype, int64_t bits);
   Value* undefined(Type type);
   void check(Value* ok, std::vector<Value*> details, int64_t id, std::string message);
@@ -26,6 +32,8 @@ class Builder {
   Operation* loop(std::vector<Value*> initial, Region body);
 
  private:
+  Operation* append(Kind kind, std::vector<Value*> operands);
+
   Region* region_;
   Location location_;
 };

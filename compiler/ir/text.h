@@ -1,4 +1,23 @@
 // The IR as text. Printing and parsing round-trip.
+//
+//   graph(%0 : float32[3], %1 : bool[]) {
+//     %2 = constant 0.5 : float32[]
+//     %3 = while (%4 = %0) : float32[3]  loc("a.cc":11) {
+//       %5 = multiply %4, %2 : float32[3]  loc("a.cc":12)
+//       %6 = max %5 {0} : float32[]
+//       %7 = less %2, %6 : bool[]
+//       yield %7, %5
+//     }
+//     %8 = cond %1 : float32[3] {
+//       yield %3
+//     } else {
+//       check %1 {0} "this path fails"
+//       yield %0
+//     }
+//     yield %8
+//   }
+//
+// The parser also takes words as the names of values, and `//` comments.
 #pragma once
 
 #include <string>
@@ -9,7 +28,9 @@
 namespace dy2st::ir {
 
 std::string print(const Graph& graph);
-/// Throws Error with the line and column of the first fault.
+/// The first line of `operation` as `print(graph)` shows it. The graph need not be valid.
+std::string print(const Graph& graph, const Operation& operation);
+/// Throws Error with the line and column of the first fault. It does not verify the graph.
 Graph parse(std::string_view text);
 
 }  // namespace dy2st::ir
