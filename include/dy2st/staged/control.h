@@ -1,0 +1,149 @@
+// The statements of a staged copy. Each runs natively while its conditions are known, and is
+// recorded otherwise. A jump is recorded and marks the frame dead; gotos then leave the scopes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <vector>
+
+#include "dy2st/staged/arithmetic.h"
+#include "dy2st/staged/frame.h"
+
+namespace dy2st::staged {
+
+/// Unwinds staged copies. It is no std::exception, and every staged `try` passes it on.
+struct Unwinding {};
+
+/// A place on the tracer's stack of open constructs.
+class Construct {
+ public:
+  Construct(const Construct&) = delete;
+  Construct& operator=(const Construct&) = delete;
+
+ protected:
+  explicit Construct(Frame& frame);
+  ~Construct();
+
+  Frame& frame_;
+  size_t depth_;
+};
+
+class If : Construct {
+ public:
+  If(Frame& frame, const Number& condition);
+
+  bool then() const { return is_staged_ || value_; }
+  bool otherwise();
+  void end();
+  /// Called in the handler of any exception that leaves a branch.
+  void caught();
+
+ private:
+  bool is_staged_;
+  bool value_;
+};
+
+/// Traces as `test; loop { body; step; test }`, so that the first test can be a native one.
+class Loop : Construct {
+ public:
+  enum Traits : uint8_t {
+    kUsesTensors = 1,
+    kTestsLast = 2,
+    kNative = 4,  // It walks a host container.
+    kJumps = 8,
+  };
+
+  Loop(Frame& frame, unsigned traits);
+  ~Loop();
+
+  /// Moves on to the next part, or closes the loop.
+  bool next();
+  bool at_test() const { return phase_ == Phase::kTest; }
+  bool at_entry() const { return phase_ == Phase::kEntry; }
+  bool at_step() const { return phase_ == Phase::kStep; }
+
+  void test(const Number& condition);
+  /// Decides whether the remaining trips become a while op.
+  bool stage(const Number& remaining_trips);
+  /// Says that every trip changes `counter`, which saves tracing the body twice to learn it.
+  template <class T>
+  void vary(T& counter) {
+    vary(&counter, kind_of<T>());
+  }
+
+  void break_out();
+  void continue_on();
+  void caught();
+
+ private:
+  enum class Phase : uint8_t { kStart, kTest, kEntry, kBody, kStep, kRetry };
+  struct Attempts;
+
+  void vary(void* address, Kind kind);
+  bool begin_trip();
+  bool begin_body();
+  bool end_staged_trip();
+  bool finish();
+
+  unsigned traits_;
+  int line_;
+  Phase phase_ = Phase::kStart;
+  bool is_staged_ = false;
+  bool test_was_known_ = true;
+  int64_t trips_ = 0;
+  int64_t next_attempt_ = 0;  // The trip on which to try staging.
+  int64_t unrolled_ = 0;
+  int64_t outer_unrolling_;
+  size_t tape_size_;
+  std::unique_ptr<Attempts> attempts_;
+};
+
+class Switch : Construct {
+ public:
+  struct Case {
+    Number low;
+    Number high;
+    int section;
+  };
+
+  /// A section is the statements from one group of labels to the next. Without a default label,
+  /// `default_section` is `sections`.
+  Switch(Frame& frame, const Number& value, std::initializer_list<Case> cases, int default_section,
+         int sections);
+
+  /// Moves on to the next section, and says whether it can be reached. Once more closes the switch.
+  bool section();
+  void break_out();
+  void caught();
+};
+
+/// A user's `try` block. Whatever can fail in it runs at once, so that handlers see what they would.
+class Try {
+ public:
+  Try();
+  Try(const Try&) = delete;
+  Try& operator=(const Try&) = delete;
+  ~Try();
+
+  /// Called in a handler before the user's: passes on what is not the user's to catch.
+  static void filter();
+};
+
+/// Throws past the rest of an expression if no path leads there.
+void leave_dead_path(Frame& frame);
+
+using NumberBranch = Number (*)(const void*);
+Number choose_number(Frame& frame, const Number& condition, NumberBranch if_true,
+                     const void* true_context, NumberBranch if_false, const void* false_context);
+
+/// `condition ? if_true() : if_false()`
+template <class A, class B>
+auto choose(Frame& frame, const Number& condition, const A& if_true, const B& if_false) {
+  return decltype(if_true())(choose_number(
+      frame, condition, [](const void* a) -> Number { return (*static_cast<const A*>(a))(); },
+      &if_true, [](const void* b) -> Number { return (*static_cast<const B*>(b))(); }, &if_false));
+}
+
+}  // namespace dy2st::staged

@@ -1,0 +1,219 @@
+// The lifetimes of host objects, and what code without a staged copy does to them.
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "dy2st/staged/arithmetic.h"
+#include "dy2st/staged/frame.h"
+
+namespace dy2st::staged {
+
+class ResultBase;
+
+/// A host object, without its type.
+struct Object {
+  template <class T>
+  Object(const T& object, LayoutText text) : address(address_of(object)), size(sizeof(T)), layout(text) {}
+  Object(void* first, size_t bytes, LayoutText text) : address(first), size(bytes), layout(text) {}
+
+  void* address;
+  size_t size;
+  LayoutText layout;
+};
+
+/// Lives just inside the lifetime of a variable, parameter or temporary.
+class Local {
+ public:
+  /// Takes the object's unknown numbers from value `index` of `carry`. `outermost` is set for a
+  /// variable that lives until its function returns.
+  explicit Local(Object object, Carry* carry = nullptr, int index = 0,
+                 ResultBase* outermost = nullptr);
+  Local(const Local&) = delete;
+  Local& operator=(const Local&) = delete;
+  ~Local() noexcept(false);
+
+ private:
+  ResultBase* outermost_;
+  int exceptions_;
+};
+
+/// Stands for `*this` while a constructor runs.
+class Constructing {
+ public:
+  explicit Constructing(Object object);
+  Constructing(const Constructing&) = delete;
+  Constructing& operator=(const Constructing&) = delete;
+  ~Constructing() noexcept(false);
+
+ private:
+  int exceptions_;
+};
+
+/// A by-value tensor parameter: the caller destroys it, but no graph need compute it.
+class TensorParameter {
+ public:
+  explicit TensorParameter(const Tensor& tensor) : tensor_(tensor) {}
+  TensorParameter(const TensorParameter&) = delete;
+  TensorParameter& operator=(const TensorParameter&) = delete;
+  ~TensorParameter();
+
+ private:
+  const Tensor& tensor_;
+};
+
+template <class T>
+class Temporary {
+ public:
+  Temporary(T&& object, LayoutText layout, Carry* carry)
+      : object_(object), local_(Object(object, layout), carry) {}
+  T&& get() const { return std::move(object_); }
+
+ private:
+  T& object_;
+  Local local_;
+};
+
+/// A number that is bound to a reference.
+template <class T>
+class NumberTemporary {
+ public:
+  explicit NumberTemporary(const Num<T>& number) : local_(Object(value_, "p 0")) {
+    number.store(value_);
+  }
+  T&& get() { return std::move(value_); }
+
+ private:
+  T value_{};
+  Local local_;
+};
+
+// `what` completes "... needs the host".
+void observe_object(Object object, const char* what);
+void observe_kinds(unsigned kinds, const char* what);
+void modify_object(Object object, const char* what);
+void carry_object(Carry::Place place, Object object, bool is_move);
+/// Gives false if the caller is to do it natively.
+bool assign_object(Object target, Object source, const char* what);
+bool swap_objects(Object a, Object b, const char* what);
+void name_tensor(const Tensor& tensor, const char* name);
+/// Fails the path being traced, which may never run, where going on could crash.
+void require_valid(bool ok, const char* fault);
+
+/// For an object that untraced code reads.
+template <class T>
+T&& observe(T&& object, LayoutText layout, const char* what) {
+  observe_object(Object(object, layout), what);
+  return std::forward<T>(object);
+}
+
+/// For a pointer, iterator or view through which untraced code reads numbers of these kinds.
+template <class T>
+T&& observe_through(T&& view, unsigned kinds, const char* what) {
+  observe_kinds(kinds, what);
+  return std::forward<T>(view);
+}
+
+/// For an object that untraced code writes.
+template <class T>
+T&& modify(T&& object, LayoutText layout, const char* what) {
+  modify_object(Object(object, layout), what);
+  return std::forward<T>(object);
+}
+
+template <class T>
+T&& modify_through(T&& view, unsigned kinds, const char* what) {
+  observe_kinds(kinds, what);
+  const void* address = nullptr;
+  if constexpr (std::contiguous_iterator<std::decay_t<T>>) {
+    address = std::to_address(std::decay_t<T>(view));
+  }
+  modify_object(Object(const_cast<void*>(address), 0, "p 0"), what);
+  return std::forward<T>(view);
+}
+
+/// For the source of a memberwise copy or move.
+template <class T>
+T&& copied(T&& object, LayoutText layout, Carry::Place place) {
+  carry_object(place, Object(object, layout),
+               !std::is_reference_v<T> && !std::is_const_v<std::remove_reference_t<T>>);
+  return std::forward<T>(object);
+}
+
+/// The right side of a memberwise assignment, which C++ evaluates first.
+template <class S>
+class Assignment {
+ public:
+  Assignment(S&& source, LayoutText layout) : source_(source), layout_(layout) {}
+
+  template <class T>
+  T& to(T&& target, LayoutText layout, const char* what) const {
+    if (!assign_object(Object(target, layout), Object(source_, layout_), what)) {
+      if constexpr (!std::is_reference_v<S> && !std::is_trivially_copyable_v<S>) {
+        modify_object(Object(source_, layout_), what);
+      }
+      target = std::forward<S>(source_);
+    }
+    return target;
+  }
+
+ private:
+  S& source_;
+  LayoutText layout_;
+};
+template <class S>
+Assignment(S&&, LayoutText) -> Assignment<S>;
+
+template <class T>
+void swap_values(T& a, T& b, LayoutText layout, const char* what) {
+  if (!swap_objects(Object(a, layout), Object(b, layout), what)) std::swap(a, b);
+}
+
+template <class T>
+Num<bool> has_value(const T& optional, size_t flag_offset) {
+  return Num<bool>(
+      read_number(static_cast<const char*>(address_of(optional)) + flag_offset, Kind::kBool));
+}
+
+template <class T>
+T& named(T& tensor, const char* name) {
+  name_tensor(tensor, name);
+  return tensor;
+}
+
+template <class T>
+T&& not_null(T&& pointer) {
+  require_valid(static_cast<bool>(pointer), "an empty pointer or optional is read");
+  return std::forward<T>(pointer);
+}
+
+template <class T>
+T&& not_empty(T&& container) {
+  require_valid(!container.empty(), "an empty container is read");
+  return std::forward<T>(container);
+}
+
+template <class T>
+class Indexed {
+ public:
+  explicit Indexed(T&& container) : container_(container) {}
+
+  template <class I>
+  decltype(auto) at(I index) const {
+    // A string's terminator, and the address just past an array, may be taken.
+    constexpr bool kPastEnd = requires { container_.c_str(); };
+    require_valid(static_cast<size_t>(index) < std::size(container_) + (kPastEnd ? 1 : 0),
+                  "an index is out of range for its container");
+    return std::forward<T>(container_)[index];
+  }
+
+ private:
+  T& container_;
+};
+template <class T>
+Indexed(T&&) -> Indexed<T>;
+
+}  // namespace dy2st::staged

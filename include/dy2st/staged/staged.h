@@ -1,0 +1,9 @@
+// What the frontend's staged copies are written in. Programs do not use these names themselves.
+#pragma once
+
+#include "dy2st/staged/arithmetic.h"
+#include "dy2st/staged/control.h"
+#include "dy2st/staged/frame.h"
+#include "dy2st/staged/objects.h"
+#include "dy2st/staged/registry.h"
+#include "dy2st/staged/result.h"
