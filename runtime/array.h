@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
+#include "runtime/buffer.h"
 #include "runtime/type.h"
 
 namespace dy2st::runtime {
@@ -13,24 +17,59 @@ using ArrayPtr = std::shared_ptr<Array>;
 /// Elements in memory: a buffer of its own, a strided view of another array's, or the caller's
 /// memory. A bool is one byte, 0 or 1.
 class Array {
+  struct Key {};  // Keeps the constructor private, yet within make_shared's reach.
+
  public:
+  /// Up to this many bytes are tiny, and are held in the Array itself.
+  static constexpr size_t kTinyBytes = 128;
+
   /// Row-major and uninitialised; 64-byte aligned unless tiny. Throws Error if it cannot be had.
   static ArrayPtr allocate(Type type);
   /// Row-major over the caller's memory, which is never written and never viewed: a result must
   /// not change when the caller's memory does.
   static ArrayPtr borrow(Type type, const void* data);
+  /// Elements of `source`, starting `offset` elements from its data. A copy if it is borrowed.
+  static ArrayPtr view(const ArrayPtr& source, Extents extents, Extents strides, int64_t offset);
 
-  const Type& type() const;
+  /// Whether writing to `array` changes nothing that another handle or view can see.
+  static bool is_writable(const ArrayPtr& array);
+
+  Array(Key key, Type&& type);
+  Array(const Array&) = delete;
+  Array(Array&&) = delete;
+  Array& operator=(const Array&) = delete;
+  Array& operator=(Array&&) = delete;
+  ~Array();
+
+  const Type& type() const { return type_; }
+  int64_t numel() const { return numel_; }
   /// In elements; 0 along a broadcast axis.
-  const Extents& strides() const;
-  std::byte* data() const;
-  bool is_contiguous() const;
-  bool is_borrowed() const;
+  const Extents& strides() const { return strides_; }
+  std::byte* data() const { return data_; }
+  bool is_contiguous() const { return contiguous_; }
+  bool is_borrowed() const { return borrowed_; }
 
   /// The elements in row-major order, valid while this array lives. A view copies them on first
   /// use; threads may share it.
-  const std::byte* contiguous_data() const;
+  const std::byte* contiguous_data() const { return contiguous_ ? data_ : packed_data(); }
+
+ private:
+  const std::byte* packed_data() const;
+
+  Type type_;
+  Extents strides_;
+  int64_t numel_ = 1;
+  std::byte* data_ = nullptr;
+  bool contiguous_ = true;
+  bool borrowed_ = false;
+  ArrayPtr owner_;  // Of a view's memory; never a view itself.
+  Buffer buffer_;
+  mutable std::atomic<Buffer*> packed_ = nullptr;
+  alignas(16) std::array<std::byte, kTinyBytes> tiny_;
 };
+
+/// The strides of a row-major array.
+Extents row_major_strides(const Extents& extents);
 
 /// A row-major copy in a buffer of its own.
 ArrayPtr copy(const Array& array);

@@ -13,15 +13,15 @@
 namespace dy2st::runtime {
 
 /// No primitive can fail on its values: callers check indices and divisors first, and promote
-/// operands to one dtype. An attribute that equals kDynamic stands for the next of the op's trailing
-/// int64[] operands.
+/// operands to one dtype. An attribute that equals kDynamic stands for the next of the op's
+/// trailing int64[] operands.
 enum class Op : uint8_t {
   // Elementwise. Operands have the result's extents or rank 0. Integers wrap.
-  kCast,  // {dtype}. To bool is `!= 0`; NaN or an out-of-range float gives the lowest integer.
-  kNegate,
+  kCast,    // {dtype}. To bool is `!= 0`; NaN or an out-of-range float gives the lowest integer.
+  kNegate,  // This and kAbs take no bools.
   kAbs,
-  kNot,  // Bitwise on integers, logical on bools.
-  kFloor,
+  kNot,    // Bitwise on integers, logical on bools.
+  kFloor,  // From here to kErf, floats only.
   kCeil,
   kSqrt,
   kExp,
@@ -50,7 +50,8 @@ enum class Op : uint8_t {
   kSelect,  // (condition, if_true, if_false)
 
   // Elementwise, with C++'s meaning, for host numbers. Unsigned values are held in the signed dtype
-  // of their width. A divisor of 0 gives 0, lowest / -1 wraps, and shift counts are modulo the width.
+  // of their width. A divisor of 0 gives 0, lowest / -1 wraps, and shift counts are modulo the
+  // width.
   kTruncDivide,
   kTruncMod,
   kUnsignedDivide,
@@ -78,8 +79,9 @@ enum class Op : uint8_t {
   kSlice,      // (x) {start, step, length for each axis}. A step is constant and may be negative.
   kUpdate,     // (x, v) {start, step, length for each axis}: x with that slice replaced by v, which
                // has the slice's extents or rank 0.
-  kTake,       // (x, int64 indices of any rank) {axis}
+  kTake,       // (x, int64 indices of any rank) {axis}. Indices are never negative.
   kPut,        // (x, int64[n] indices, v) {axis}: x with those entries replaced; the last one wins.
+               // v has the extents that kTake would give, or rank 0.
   kConcat,     // (xs...) {axis}
   kArgSort,    // (x) {axis}; int64, stable, NaN last.
   kNonzero,    // (bool[n]); int64[?].

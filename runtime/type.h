@@ -21,15 +21,28 @@ struct Type {
   Extents extents;
 
   int rank() const { return static_cast<int>(extents.size()); }
-  bool is_static() const;
+  bool is_static() const { return numel() != kDynamic; }
   /// The number of elements, or kDynamic.
-  int64_t numel() const;
+  int64_t numel() const {
+    uint64_t count = 1;  // Unsigned, since the product may wrap before a later extent of 0.
+    for (const int64_t extent : extents) {
+      if (extent == kDynamic) return kDynamic;
+      count *= static_cast<uint64_t>(extent);
+    }
+    return static_cast<int64_t>(count);
+  }
   bool operator==(const Type&) const = default;
 };
 
-size_t size_of(DType dtype);
+constexpr size_t size_of(DType dtype) {
+  if (dtype == bool_) return 1;
+  return dtype == int32 || dtype == float32 ? 4 : 8;
+}
 inline bool is_float(DType dtype) { return dtype >= float32; }
 inline bool is_integer(DType dtype) { return dtype == int32 || dtype == int64; }
+
+/// Whether no constant extent is negative and offsets in bytes cannot overflow.
+bool is_addressable(const Type& type);
 
 /// As in "float32[3,?]"; rank 0 is "float32[]".
 std::string to_string(const Type& type);

@@ -1,0 +1,37 @@
+// Every parallel loop runs on OpenMP's threads, which oneDNN shares: a second pool would fight it.
+#pragma once
+
+#include <cstdint>
+
+namespace dy2st::runtime {
+
+/// A cheap loop is worth threading from about this many elements.
+inline constexpr int64_t kParallelWork = int64_t{1} << 16;
+
+/// DY2ST_NUM_THREADS if that is a positive integer, else OpenMP's default.
+int thread_count();
+void set_thread_count(int count);
+
+/// Does the part [begin, end) of a loop. It must not throw.
+using RangeBody = void (*)(void* context, int64_t begin, int64_t end);
+
+/// Cuts [0, count) into at most one nonempty range a thread, and waits for them. No result may
+/// depend on where the cuts fall. Inside another parallel loop, it runs on the calling thread.
+/// Generated code calls this by address, as `void(ptr, ptr, i64)`.
+void parallel_for(RangeBody body, void* context, int64_t count) noexcept;
+
+/// Calls `body(begin, end)` over [0, count), on several threads if that pays. `work` is the cost of
+/// the whole loop, in elements of a cheap one.
+template <class Body>
+void parallel_for(int64_t count, int64_t work, Body body) {
+  if (work < kParallelWork) {
+    if (count > 0) body(int64_t{0}, count);
+    return;
+  }
+  const RangeBody call = [](void* context, int64_t begin, int64_t end) {
+    (*static_cast<Body*>(context))(begin, end);
+  };
+  parallel_for(call, &body, count);
+}
+
+}  // namespace dy2st::runtime
