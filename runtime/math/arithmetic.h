@@ -1,0 +1,62 @@
+// kMaximum, kMinimum, kFloorDivide and kFloorMod on either float dtype, over the policy of
+// runtime/math/policy.h.
+#pragma once
+
+namespace dy2st::runtime::math {
+namespace detail {
+
+/// `then` where the remainder of a truncated division is not 0 and has the wrong sign for a floored
+/// one, and `otherwise` elsewhere.
+template <class Ops, class Float>
+Float where_signs_differ(Ops& ops, Float remainder, Float divisor, Float then, Float otherwise) {
+  const Float aligned = ops.mul(remainder, ops.copysign(ops.constant(1), divisor));
+  return ops.select(ops.less(aligned, ops.constant(0)), then, otherwise);
+}
+
+}  // namespace detail
+
+// Each of these two takes a choice both ways round. The choices differ only between +0 and -0, and
+// where there is a NaN, which one of them then is; or-ing the bits keeps a NaN, and prefers -0.
+
+template <class Ops, class Float>
+Float minimum(Ops& ops, Float a, Float b) {
+  const auto first = ops.to_bits(ops.select(ops.less(a, b), a, b));
+  const auto second = ops.to_bits(ops.select(ops.less(b, a), b, a));
+  return ops.from_bits(ops.bit_or(first, second));
+}
+
+template <class Ops, class Float>
+Float maximum(Ops& ops, Float a, Float b) {
+  const auto first = ops.to_bits(ops.select(ops.less(b, a), a, b));
+  const auto second = ops.to_bits(ops.select(ops.less(a, b), b, a));
+  const Float sign = ops.from_bits(ops.bit_and(first, second));  // Here +0 is preferred.
+  return ops.copysign(ops.from_bits(ops.bit_or(first, second)), sign);
+}
+
+/// NumPy's `remainder`: it has the divisor's sign, and is NaN if that is 0.
+template <class Ops, class Float>
+Float floor_mod(Ops& ops, Float a, Float b) {
+  const Float remainder = ops.fmod(a, b);
+  return ops.copysign(
+      detail::where_signs_differ(ops, remainder, b, ops.add(remainder, b), remainder), b);
+}
+
+/// NumPy's `floor_divide`, which agrees with floor_mod where floor(a / b) would not.
+template <class Ops, class Float>
+Float floor_divide(Ops& ops, Float a, Float b) {
+  const Float zero = ops.constant(0);
+  const Float one = ops.constant(1);
+  const Float remainder = ops.fmod(a, b);
+  const Float truncated = ops.div(ops.sub(a, remainder), b);
+  const Float nearly =
+      detail::where_signs_differ(ops, remainder, b, ops.sub(truncated, one), truncated);
+  // The division may have rounded to just under the integer.
+  const Float below = ops.floor(nearly);
+  const Float above = ops.add(below, one);
+  const Float whole = ops.select(ops.less(ops.constant(0.5), ops.sub(nearly, below)), above, below);
+  const Float quotient = ops.div(a, b);
+  const Float signed_whole = ops.copysign(whole, quotient);
+  return ops.select(ops.equal(b, zero), quotient, signed_whole);
+}
+
+}  // namespace dy2st::runtime::math

@@ -1,0 +1,26 @@
+// The transcendental primitives that are SLEEF's: log1p, sin, cos and pow, and float64 exp, log,
+// tanh and erf. All are its deterministic 1 ULP variants, whose result in a lane depends neither on
+// the other lanes nor on the width, so eager and generated code may each take any width on offer.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "dy2st/dtype.h"
+#include "runtime/op.h"
+
+namespace dy2st::runtime::math {
+
+/// A C function of one vector (two for kPow) that returns one; one lane is a plain scalar. It has
+/// no side effects. Vectors go in registers, so an LLVM caller needs the matching target features
+/// and a "min-legal-vector-width" of at least the vector's.
+struct SleefFunction {
+  std::string_view symbol;
+  void (*address)();
+};
+
+/// Null if the op is not SLEEF's in this dtype, or if this processor has no such width. It has one
+/// lane and 16 bytes always, 32 bytes with AVX2 and FMA, and 64 bytes with AVX-512.
+std::optional<SleefFunction> sleef_function(Op op, DType dtype, int lanes);
+
+}  // namespace dy2st::runtime::math
