@@ -1,0 +1,42 @@
+# How dy2st's own targets are compiled and laid out.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
+
+# The build folder is laid out as an installed copy is, so the tools find their files in one way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+# Eager kernels are useless unoptimised, so only an explicit Debug build of dy2st itself has them so.
+add_compile_options($<$<NOT:$<AND:$<CONFIG:Debug>,$<BOOL:${PROJECT_IS_TOP_LEVEL}>>>:-O2>
+                    -ffp-contract=off -Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
+# Lists the .cc files under some folders.
+function(dy2st_sources variable)
+  list(TRANSFORM ARGN APPEND /*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(dy2st_sanitize target)
+  if(DY2ST_SANITIZE)
+    set(flags -fsanitize=${DY2ST_SANITIZE} -fno-sanitize-recover=all)
+    target_compile_options(${target} PRIVATE ${flags} -O1 -g1 -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE ${flags})
+  endif()
+endfunction()
+
+# One layer of the shared library, from the sources under some folders.
+function(dy2st_add_layer target)
+  dy2st_sources(sources ${ARGN})
+  add_library(${target} OBJECT ${sources})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  dy2st_sanitize(${target})
+endfunction()
