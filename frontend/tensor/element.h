@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "dy2st/staged/number.h"
+#include "dy2st/tensor.h"
+#include "runtime/array.h"
+
+namespace dy2st::ops {
+
+/// The element that lies `offset` elements from the array's first, as its strides count them.
+inline staged::Number element_at(const runtime::Array& array, int64_t offset) {
+  return detail::with_stored_type(array.type().dtype, [&]<class Stored>(Stored) {
+    return staged::Number::of(reinterpret_cast<const Stored*>(array.data())[offset]);
+  });
+}
+
+}  // namespace dy2st::ops
