@@ -10,26 +10,7 @@
 #include "absl/strings/substitute.h"
 #include "dy2st/staged/number.h"
 
-namespace dy2st {
-
-DType Scalar::dtype() const {
-  switch (number_.kind()) {
-    case staged::Kind::kBool:
-      return bool_;
-    case staged::Kind::kU32:
-    case staged::Kind::kI64:
-    case staged::Kind::kU64:
-      return int64;
-    case staged::Kind::kF32:
-      return float32;
-    case staged::Kind::kF64:
-      return float64;
-    default:
-      return int32;
-  }
-}
-
-namespace ops {
+namespace dy2st::ops {
 namespace {
 
 void require_int64(const Call& call, const Scalar& value) {
@@ -113,5 +94,4 @@ const Tensor& Input::stretched(const Extents& extents) {
   return result;
 }
 
-}  // namespace ops
-}  // namespace dy2st
+}  // namespace dy2st::ops
