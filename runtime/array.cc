@@ -41,7 +41,7 @@ void pack(const Array& array, std::byte* out) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(*-member-init): the elements start uninitialised.
+// The elements start uninitialised.
 Array::Array(Key /*key*/, Type&& type)
     : type_(std::move(type)), strides_(row_major_strides(type_.extents)), numel_(type_.numel()) {}
 
@@ -62,7 +62,7 @@ ArrayPtr Array::allocate(Type type) {
 ArrayPtr Array::borrow(Type type, const void* data) {
   require_addressable(type);
   auto array = std::make_shared<Array>(Key{}, std::move(type));
-  // NOLINTNEXTLINE(*-const-cast): is_writable keeps every writer away.
+  // is_writable keeps every writer away.
   array->data_ = static_cast<std::byte*>(const_cast<void*>(data));
   array->borrowed_ = true;
   return array;

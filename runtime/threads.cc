@@ -16,7 +16,7 @@ namespace {
 constexpr int kMostThreads = 1024;
 
 int default_thread_count() {
-  const char* text = std::getenv("DY2ST_NUM_THREADS");  // NOLINT(concurrency-mt-unsafe)
+  const char* text = std::getenv("DY2ST_NUM_THREADS");
   int count = 0;
   if (text != nullptr && absl::SimpleAtoi(text, &count) && count > 0) return count;
   return omp_get_max_threads();

@@ -1,6 +1,7 @@
 #include "runtime/kernels/copy.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "dy2st/dtype.h"
+#include "runtime/element.h"
 #include "runtime/kernels/loop_nest.h"
 #include "runtime/threads.h"
 #include "runtime/type.h"
@@ -30,7 +32,7 @@ void copy_row(int64_t count, std::byte* to, int64_t to_stride, const std::byte* 
   }
   int64_t i = 0;
   if (constexpr int64_t kChunk = 64 / Size; to_stride == 1 && from_stride == 0 && count > kChunk) {
-    alignas(64) std::byte line[64];  // NOLINT(*-c-arrays)
+    std::array<std::byte, 64> line;
     for (int64_t j = 0; j < kChunk; ++j) std::memcpy(&line[j * Size], from, Size);
     for (; i + kChunk <= count; i += kChunk) std::memcpy(to + (i * Size), &line, sizeof line);
   }
@@ -76,16 +78,13 @@ void copy_matrix(DType dtype, int64_t rows, int64_t columns, Strided<std::byte> 
 void copy_strided(const Type& type, std::byte* to, const Extents& to_strides, const std::byte* from,
                   const Extents& from_strides) {
   const auto size = static_cast<int64_t>(size_of(type.dtype));
-  LoopNest<2> nest(type.extents, {&to_strides, &from_strides});
-  const int64_t work = nest.size();
-  if (work == 0) return;
-  // A lone row is cut up among the threads as a column of single elements.
-  const auto row = nest.row().extent == work ? LoopNest<2>::Axis{} : nest.pop_row();
-  const auto [to_step, from_step] = nest.row().strides;
-  parallel_for(nest.size(), work, [&](int64_t begin, int64_t end) {
-    nest.for_each_run(begin, end, [&](const LoopNest<2>::Offsets& at, int64_t rows) {
-      copy_matrix(type.dtype, rows, row.extent, {to + (at[0] * size), to_step, row.strides[0]},
-                  {from + (at[1] * size), from_step, row.strides[1]});
+  const LoopNest<2> nest(type.extents, {&to_strides, &from_strides});
+  const auto down = nest.row_strides();
+  const auto across = nest.row().strides;
+  parallel_for(nest.size(), nest.size(), [&](int64_t begin, int64_t end) {
+    nest.for_each_panel(begin, end, [&](const auto& at, int64_t rows, int64_t columns) {
+      copy_matrix(type.dtype, rows, columns, {to + (at[0] * size), down[0], across[0]},
+                  {from + (at[1] * size), down[1], across[1]});
     });
   });
 }

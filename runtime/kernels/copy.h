@@ -8,19 +8,6 @@
 
 namespace dy2st::runtime::kernels {
 
-/// Calls `visit` with a value of the unsigned type that is as wide as `dtype`: moving elements
-/// needs to know no more.
-template <class Visit>
-void visit_width(DType dtype, Visit visit) {
-  if (size_of(dtype) == 1) {
-    visit(uint8_t{});
-  } else if (size_of(dtype) == 4) {
-    visit(uint32_t{});
-  } else {
-    visit(uint64_t{});
-  }
-}
-
 /// A matrix in memory, with strides in elements.
 template <class Byte>
 struct Strided {

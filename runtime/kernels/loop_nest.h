@@ -1,10 +1,11 @@
-// Walks several strided arrays of one shape together, a row at a time.
+// Walks several strided arrays of one shape together.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "runtime/type.h"
@@ -32,50 +33,54 @@ class LoopNest {
     }
   }
 
-  const Axis& row() const { return row_; }
   int64_t size() const { return size_; }
+  /// The innermost axis.
+  const Axis& row() const { return row_; }
+  /// From one row of a panel to the next.
+  Offsets row_strides() const { return outer_.empty() ? Offsets{} : outer_.back().strides; }
 
-  /// Takes out the innermost axis, leaving a nest over the places where it starts.
-  Axis pop_row() {
-    const Axis popped = row_;
-    row_ = outer_.empty() ? Axis{} : outer_.back();
-    if (!outer_.empty()) outer_.pop_back();
-    size_ = row_.extent;
-    for (const Axis& axis : outer_) size_ *= axis.extent;
-    return popped;
-  }
-
-  /// Calls `visit(offsets, count)` for each piece of a row among the elements [begin, end), which
-  /// are numbered in row-major order.
+  /// Covers the elements [begin, end), numbered in row-major order, by calling
+  /// `visit(offsets, rows, columns)`. A panel is either part of one row or some whole rows.
   template <class Visit>
-  void for_each_run(int64_t begin, int64_t end, Visit visit) const {
+  void for_each_panel(int64_t begin, int64_t end, Visit visit) const {
     if (begin >= end) return;
     Offsets offsets{};
+    if (outer_.empty()) {
+      advance(offsets, row_, begin);
+      visit(offsets, int64_t{1}, end - begin);
+      return;
+    }
     Extents position(outer_.size());
-    int64_t column = 0;
-    if (begin != 0) {
-      column = begin % row_.extent;
-      advance(offsets, row_, column);
-      int64_t rest = begin / row_.extent;
-      for (size_t i = outer_.size(); i-- > 0; rest /= outer_[i].extent) {
-        position[i] = rest % outer_[i].extent;
-        advance(offsets, outer_[i], position[i]);
+    int64_t rest = begin / row_.extent;
+    for (size_t i = outer_.size(); rest != 0; rest /= outer_[i].extent) {
+      --i;
+      position[i] = rest % outer_[i].extent;
+      advance(offsets, outer_[i], position[i]);
+    }
+    for (int64_t column = begin % row_.extent; begin < end; column = 0) {
+      const int64_t columns = std::min(row_.extent - column, end - begin);
+      int64_t rows = column == 0 ? outer_.back().extent - position.back() : 1;
+      if (rows * columns > end - begin) rows = (end - begin) / columns;
+      Offsets start = offsets;
+      advance(start, row_, column);
+      visit(start, rows, columns);
+      begin += rows * columns;
+      for (size_t i = outer_.size(); i-- > 0; rows = 1) {
+        advance(offsets, outer_[i], rows);
+        position[i] += rows;
+        if (position[i] < outer_[i].extent) break;
+        advance(offsets, outer_[i], -std::exchange(position[i], 0));
       }
     }
-    while (true) {
-      const int64_t count = std::min(row_.extent - column, end - begin);
-      visit(offsets, count);
-      begin += count;
-      if (begin == end) return;
-      advance(offsets, row_, -column);
-      column = 0;
-      for (size_t i = outer_.size(); i-- > 0;) {
-        advance(offsets, outer_[i], 1);
-        if (++position[i] < outer_[i].extent) break;
-        advance(offsets, outer_[i], -position[i]);
-        position[i] = 0;
-      }
-    }
+  }
+
+  /// Calls `visit(offsets, count)` for each piece of a row among the elements [begin, end).
+  template <class Visit>
+  void for_each_run(int64_t begin, int64_t end, Visit visit) const {
+    const Axis down{.strides = row_strides()};
+    for_each_panel(begin, end, [&](Offsets offsets, int64_t rows, int64_t columns) {
+      for (int64_t i = 0; i < rows; ++i, advance(offsets, down, 1)) visit(offsets, columns);
+    });
   }
 
   /// Calls `visit(offsets)` for each of the elements [begin, end).

@@ -7,7 +7,7 @@
 #include "runtime/cpu.h"
 #include "runtime/op.h"
 
-// NOLINTBEGIN(*-macro-usage, *-identifier-naming): SLEEF's symbols are spelled from their parts.
+// SLEEF's symbols are spelled from their parts.
 
 // <sleef.h> declares a width only when the whole file is compiled for it, and only addresses are
 // needed here. "finz" variants agree wherever there is FMA, and "cinz" variants serve the rest.
@@ -43,8 +43,6 @@
   Row{Op::op, dtype, lanes, Isa::isa, {#symbol, symbol}},
 
 DY2ST_FUNCTIONS(DY2ST_DECLARE)
-
-// NOLINTEND(*-macro-usage, *-identifier-naming)
 
 namespace dy2st::runtime::math {
 namespace {

@@ -1,0 +1,56 @@
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#include "runtime/simd/prelude.h"
+
+DY2ST_BEGIN_TARGET("avx2,fma")
+
+#include "runtime/simd/loops.h"
+
+namespace dy2st::runtime::simd {
+namespace {
+
+struct Avx2 {
+  static constexpr size_t kVectorBytes = 32;
+  static constexpr int64_t kTileVectors = 2;
+
+  static __m256 fma(__m256 a, __m256 b, __m256 c) { return _mm256_fmadd_ps(a, b, c); }
+  static __m256d fma(__m256d a, __m256d b, __m256d c) { return _mm256_fmadd_pd(a, b, c); }
+  static __m256 sqrt(__m256 a) { return _mm256_sqrt_ps(a); }
+  static __m256d sqrt(__m256d a) { return _mm256_sqrt_pd(a); }
+  static __m256 floor(__m256 a) { return _mm256_floor_ps(a); }
+  static __m256d floor(__m256d a) { return _mm256_floor_pd(a); }
+
+  static __m256i first(size_t bytes) {
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(bytes)),
+                              _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+  }
+  // Masks go by four bytes, which is too coarse for bools.
+  template <class T>
+  static __m256i load_partial(const T* from, size_t bytes) {
+    if (sizeof(T) > 1) return _mm256_maskload_epi32(std::bit_cast<const int*>(from), first(bytes));
+    __m256i value{};
+    std::memcpy(&value, from, bytes);
+    return value;
+  }
+  template <class T>
+  static void store_partial(T* to, __m256i value, size_t bytes) {
+    if (sizeof(T) > 1) {
+      _mm256_maskstore_epi32(std::bit_cast<int*>(to), first(bytes), value);
+    } else {
+      std::memcpy(to, &value, bytes);
+    }
+  }
+};
+
+}  // namespace
+}  // namespace dy2st::runtime::simd
+
+DY2ST_END_TARGET
+
+namespace dy2st::runtime::simd {
+KernelSet avx2_kernels() { return make_kernel_set<Avx2>(); }
+}  // namespace dy2st::runtime::simd
+
+#endif

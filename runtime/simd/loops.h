@@ -1,0 +1,30 @@
+// Every loop, as templates over a target: see runtime/simd/prelude.h.
+#pragma once
+
+#include "runtime/simd/elementwise_loops.h"
+#include "runtime/simd/prelude.h"
+#include "runtime/simd/product_loops.h"
+#include "runtime/simd/reduction_loops.h"
+
+namespace dy2st::runtime::simd {
+
+template <class Target>
+KernelSet make_kernel_set() {
+  return {
+      .elementwise =
+          [](Op op, DType operand, DType result) {
+            return visit_dtype(
+                operand, [=]<class T>(T) { return ElementwiseLoops<Target, T>::find(op, result); });
+          },
+      .reduction =
+          [](Op op, DType dtype) {
+            return visit_dtype(dtype, [=]<class T>(T) { return find_reduction<Target, T>(op); });
+          },
+      .product =
+          [](DType dtype) {
+            return visit_dtype(dtype, []<class T>(T) { return find_product<Target, T>(); });
+          },
+  };
+}
+
+}  // namespace dy2st::runtime::simd
