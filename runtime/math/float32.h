@@ -105,8 +105,8 @@ Float log(Ops& ops, Float x) {
 
   const Float slope = ops.mul(f, polynomial(ops, f, detail::kLog));
   const Float tail = ops.fma(f, slope, ops.mul(n, ops.constant(detail::kLn2Low)));
-  const Float head = ops.fma(n, ops.constant(detail::kLn2High), f);
-  const Float finite = ops.add(head, tail);
+  const Float rest = ops.add(f, tail);
+  const Float finite = ops.fma(n, ops.constant(detail::kLn2High), rest);
 
   const Float positive = ops.select(ops.less(x, ops.constant(Limits::infinity())), finite, x);
   const Float other = ops.select(ops.equal(x, zero), ops.constant(-Limits::infinity()),
