@@ -1,0 +1,24 @@
+// The passes. Each keeps the contract of `optimize` and the type of every value that it replaces,
+// takes time linear in the graph's size, and says whether it changed anything.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace dy2st::passes {
+
+/// Applies the rules of rules.h. What they replace is left for `remove_dead_code`.
+bool simplify(ir::Graph& graph);
+
+/// Replaces an op by an equal one that has surely run, and removes a check whose condition has
+/// surely been checked. Constants move to the front of the graph, where every region can share
+/// them.
+bool merge_common_subexpressions(ir::Graph& graph);
+
+/// Removes the ops, cond results and loop state that no result or check depends on.
+bool remove_dead_code(ir::Graph& graph);
+
+/// Moves what is the same on every trip out of a while's top level, which always runs once. Views
+/// cost nothing where they are read, so they move only along with an op that reads them.
+bool hoist_loop_invariants(ir::Graph& graph);
+
+}  // namespace dy2st::passes
