@@ -64,7 +64,7 @@ enum class Op : uint8_t {
   kLibm,          // {index in libm_functions()}. One or two float operands.
 
   // {axis}, which the result drops. Sums follow runtime/sum_order.h. Over an empty axis, max and
-  // min give the dtype's lowest and highest value.
+  // min give the dtype's lowest and highest value, which for floats are the infinities.
   kSum,  // No bools.
   kMax,
   kMin,

@@ -130,8 +130,9 @@ void put_into(Array& target, Operands operands, const Attributes& attributes) {
   });
 }
 
-ArrayPtr put(Op /*op*/, Operands operands, const Attributes& attributes, Type /*result*/) {
-  ArrayPtr out = copy(**operands[0]);
+ArrayPtr put(Op /*op*/, Operands operands, const Attributes& attributes, Type result) {
+  ArrayPtr out = Array::allocate(std::move(result));
+  copy_into(*out, **operands[0]);
   put_into(*out, operands, attributes);
   return out;
 }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "runtime/array.h"
+#include "runtime/kernels/copy.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
 
@@ -37,6 +38,10 @@ inline std::byte* address(const Array& array, int64_t offset) {
 template <class T>
 T* elements(const Array& array) {
   return reinterpret_cast<T*>(array.data());
+}
+
+inline void copy_into(Array& out, const Array& from) {
+  copy_strided(from.type(), out.data(), out.strides(), from.data(), from.strides());
 }
 
 inline ArrayPtr contiguous(const ArrayPtr& array) {

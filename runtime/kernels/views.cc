@@ -105,8 +105,9 @@ void update_into(Array& target, Operands operands, const Attributes& attributes)
                value.strides());
 }
 
-ArrayPtr update(Op /*op*/, Operands operands, const Attributes& attributes, Type /*result*/) {
-  ArrayPtr out = copy(**operands[0]);
+ArrayPtr update(Op /*op*/, Operands operands, const Attributes& attributes, Type result) {
+  ArrayPtr out = Array::allocate(std::move(result));
+  copy_into(*out, **operands[0]);
   update_into(*out, operands, attributes);
   return out;
 }

@@ -15,7 +15,7 @@ namespace dy2st::runtime::math {
 /// no side effects. Vectors go in registers, so an LLVM caller needs the matching target features
 /// and a "min-legal-vector-width" of at least the vector's.
 struct SleefFunction {
-  std::string_view symbol;
+  std::string_view symbol;  // A unique name. Link by the address: it may be a wrapper's.
   void (*address)();
 };
 

@@ -29,7 +29,8 @@ struct Avx2 {
   // Masks go by four bytes, which is too coarse for bools.
   template <class T>
   static __m256i load_partial(const T* from, size_t bytes) {
-    if (sizeof(T) > 1) return _mm256_maskload_epi32(std::bit_cast<const int*>(from), first(bytes));
+    if (sizeof(T) > 1)
+      return _mm256_maskload_epi32(reinterpret_cast<const int*>(from), first(bytes));
     __m256i value{};
     std::memcpy(&value, from, bytes);
     return value;
@@ -37,7 +38,7 @@ struct Avx2 {
   template <class T>
   static void store_partial(T* to, __m256i value, size_t bytes) {
     if (sizeof(T) > 1) {
-      _mm256_maskstore_epi32(std::bit_cast<int*>(to), first(bytes), value);
+      _mm256_maskstore_epi32(reinterpret_cast<int*>(to), first(bytes), value);
     } else {
       std::memcpy(to, &value, bytes);
     }

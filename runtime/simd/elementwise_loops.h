@@ -84,7 +84,7 @@ struct VectorLoop {
   static Vec sleef(Vecs... operands) {
     static const auto address =
         math::sleef_function(Primitive, dtype_of<T>, L::kCount).value().address;
-    return std::bit_cast<Vec (*)(Vecs...)>(address)(operands...);
+    return reinterpret_cast<Vec (*)(Vecs...)>(address)(operands...);
   }
 
   template <Op Primitive>

@@ -40,7 +40,7 @@ testing::AssertionResult gives(Op op, const std::vector<std::vector<T>>& operand
 
 template <class T, class Result = T>
 void expect_like_loop(Op op, const ArrayPtr& a, const ArrayPtr& b,
-                      std::type_identity_t<std::function<Result(T, T)>> function) {
+                      const std::type_identity_t<std::function<Result(T, T)>>& function) {
   const std::vector<T> left = read<T>(a);
   const std::vector<T> right = read<T>(b);
   std::vector<Result> expected(std::max(left.size(), right.size()));

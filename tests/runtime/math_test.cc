@@ -114,8 +114,8 @@ void expect_lanes_match_scalar_calls() {
     ++compared;
     std::vector<T> expected(x.size());
     for (size_t i = 0; i < x.size(); ++i) {
-      expected[i] = op == Op::kPow ? std::bit_cast<T (*)(T, T)>(function->address)(x[i], y[i])
-                                   : std::bit_cast<T (*)(T)>(function->address)(x[i]);
+      expected[i] = op == Op::kPow ? reinterpret_cast<T (*)(T, T)>(function->address)(x[i], y[i])
+                                   : reinterpret_cast<T (*)(T)>(function->address)(x[i]);
     }
     EXPECT_TRUE(holds(op == Op::kPow ? run(op, {make(x), make(y)}) : run(op, {make(x)}), expected))
         << function->symbol;
