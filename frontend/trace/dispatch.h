@@ -16,8 +16,8 @@ namespace dy2st::trace {
 using detail::Handle;
 using Handles = std::span<const Handle* const>;
 
-/// Throws Error if the handle is undefined. The reference lasts until the handle changes or dies, or
-/// the host reads a value.
+/// Throws Error if the handle is undefined. The reference lasts until the handle changes or dies,
+/// or the host reads a value.
 const runtime::Type& type_of(const Handle& handle);
 bool is_defined(const Handle& handle);
 

@@ -117,7 +117,9 @@ class StaticFunction
   template <class... Arguments>
   std::invoke_result_t<F&, Arguments...> call(Arguments&&... arguments) const {
     using R = std::invoke_result_t<F&, Arguments...>;
-    const auto invoke = [&]() -> R { return std::invoke(fn_, std::forward<Arguments>(arguments)...); };
+    const auto invoke = [&]() -> R {
+      return std::invoke(fn_, std::forward<Arguments>(arguments)...);
+    };
     if constexpr (std::is_void_v<R>) {
       run(staged::callee_of(fn_), invoke);
     } else {

@@ -6,10 +6,13 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
-#include <vector>
 
 #include "dy2st/staged/arithmetic.h"
 #include "dy2st/staged/frame.h"
+
+namespace dy2st::trace {
+struct Transfer;
+}
 
 namespace dy2st::staged {
 
@@ -34,7 +37,7 @@ class If : Construct {
  public:
   If(Frame& frame, const Number& condition);
 
-  bool then() const { return is_staged_ || value_; }
+  bool then() const { return value_; }
   bool otherwise();
   void end();
   /// Called in the handler of any exception that leaves a branch.
@@ -52,10 +55,10 @@ class Loop : Construct {
     kUsesTensors = 1,
     kTestsLast = 2,
     kNative = 4,  // It walks a host container.
-    kJumps = 8,
   };
 
-  Loop(Frame& frame, unsigned traits);
+  /// `fixed_trips` is for a loop with a constant count and no jump; otherwise 0.
+  Loop(Frame& frame, unsigned traits, int64_t fixed_trips);
   ~Loop();
 
   /// Moves on to the next part, or closes the loop.
@@ -65,8 +68,6 @@ class Loop : Construct {
   bool at_step() const { return phase_ == Phase::kStep; }
 
   void test(const Number& condition);
-  /// Decides whether the remaining trips become a while op.
-  bool stage(const Number& remaining_trips);
   /// Says that every trip changes `counter`, which saves tracing the body twice to learn it.
   template <class T>
   void vary(T& counter) {
@@ -83,7 +84,9 @@ class Loop : Construct {
 
   void vary(void* address, Kind kind);
   bool begin_trip();
+  bool begin_staged_trip();
   bool begin_body();
+  void give_up(const trace::Transfer& transfer);
   bool end_staged_trip();
   bool finish();
 
@@ -92,8 +95,7 @@ class Loop : Construct {
   Phase phase_ = Phase::kStart;
   bool is_staged_ = false;
   bool test_was_known_ = true;
-  int64_t trips_ = 0;
-  int64_t next_attempt_ = 0;  // The trip on which to try staging.
+  bool may_stage_;
   int64_t unrolled_ = 0;
   int64_t outer_unrolling_;
   size_t tape_size_;
@@ -103,8 +105,7 @@ class Loop : Construct {
 class Switch : Construct {
  public:
   struct Case {
-    Number low;
-    Number high;
+    Number value;
     int section;
   };
 
@@ -119,7 +120,8 @@ class Switch : Construct {
   void caught();
 };
 
-/// A user's `try` block. Whatever can fail in it runs at once, so that handlers see what they would.
+/// A user's `try` block. Whatever can fail in it runs at once, so that handlers see what they
+/// would.
 class Try {
  public:
   Try();
@@ -127,12 +129,15 @@ class Try {
   Try& operator=(const Try&) = delete;
   ~Try();
 
-  /// Called in a handler before the user's: passes on what is not the user's to catch.
+  /// Starts each handler: passes on what is not the user's to catch.
   static void filter();
 };
 
 /// Throws past the rest of an expression if no path leads there.
 void leave_dead_path(Frame& frame);
+
+/// Throws as `optional::value()` does.
+void require_engaged(Frame& frame, const Number& flag);
 
 using NumberBranch = Number (*)(const void*);
 Number choose_number(Frame& frame, const Number& condition, NumberBranch if_true,
@@ -144,6 +149,21 @@ auto choose(Frame& frame, const Number& condition, const A& if_true, const B& if
   return decltype(if_true())(choose_number(
       frame, condition, [](const void* a) -> Number { return (*static_cast<const A*>(a))(); },
       &if_true, [](const void* b) -> Number { return (*static_cast<const B*>(b))(); }, &if_false));
+}
+
+using TensorBranch = const Tensor& (*)(const void*);
+const Tensor& choose_tensor(Frame& frame, const Number& condition, Tensor& spare,
+                            TensorBranch if_true, const void* true_context, TensorBranch if_false,
+                            const void* false_context);
+
+/// The same for two tensors that are only read. If the condition is unknown, it gives `spare`.
+template <class A, class B>
+const Tensor& choose(Frame& frame, const Number& condition, Tensor&& spare, const A& if_true,
+                     const B& if_false) {
+  return choose_tensor(
+      frame, condition, spare,
+      [](const void* a) -> const Tensor& { return (*static_cast<const A*>(a))(); }, &if_true,
+      [](const void* b) -> const Tensor& { return (*static_cast<const B*>(b))(); }, &if_false);
 }
 
 }  // namespace dy2st::staged

@@ -75,6 +75,9 @@ class Frame {
       enter(source, first_line, function, id, traits);
     }
   }
+  /// Stands for the code that makes the static call.
+  struct Root {};
+  explicit Frame(Root /*unused*/) { reset("", 0, ""); }
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   constexpr ~Frame() {
@@ -83,31 +86,35 @@ class Frame {
 
   constexpr bool staged() const { return mode_ == Mode::kStaged; }
   /// Stands in for the staged copy of a function that has none. `parameters` are their addresses.
-  void run_unstaged(const char* reason, std::initializer_list<void*> parameters);
+  void run_unstaged(const char* why, std::initializer_list<void*> parameters);
+  Carry* arguments() const;
   /// Starts a statement.
   void at(int statement_line) {
     line = statement_line;
-    unstaged = false;
+    unstaged = modifying = false;
   }
 
   // The rest is for the tracer, and is set only in a static call.
   const char* file;
   const char* name;
+  const char* reason;  // Why it has no staged copy.
   int line;
-  bool dead;      // A jump has ended the path being traced.
-  bool unstaged;  // Code that cannot be traced may be running, so nothing may be left pending.
+  bool dead;       // A jump has ended the path being traced.
+  bool unstaged;   // Code that cannot be traced may be running, so nothing may be left pending.
+  bool modifying;  // A host object may be about to change, so no failure may be left pending.
   bool is_noexcept;
   Frame* parent;
-  Call* pending;      // The innermost call whose callee has not begun.
-  Call* token;        // Null if the caller is not a staged copy.
-  const void* body;   // Identifies the staged copy.
-  uint32_t serial;    // Of the last construct opened before it.
-  uint64_t writes;    // The number of staged writes before it.
+  Call* pending;     // The innermost call whose callee has not begun.
+  Call* token;       // Null if the caller is not a staged copy.
+  const void* body;  // Identifies the staged copy.
+  uint32_t serial;   // Of the last construct opened before it.
+  uint64_t writes;   // The number of staged writes before it.
 
  private:
   enum class Mode : uint8_t { kOff, kStaged, kSuspended };
   void enter(const char* source, int first_line, const char* function, uint32_t callee_id,
              unsigned traits);
+  void reset(const char* source, int first_line, const char* function);
   void leave() noexcept;
 
   Mode mode_ = Mode::kOff;
@@ -177,9 +184,27 @@ bool in_region();
 class Eager {
  public:
   explicit Eager(const char* what);
+  /// For the declaration of a static variable: only until `initialised` has set the flag.
+  explicit Eager(bool& is_initialised);
   Eager(const Eager&) = delete;
   Eager& operator=(const Eager&) = delete;
   ~Eager();
+
+  void initialised(bool& is_initialised);
+
+ private:
+  bool was_recording_;
+};
+
+/// Lets a loop without tensors run as written, if nothing is pending.
+class Untraced {
+ public:
+  Untraced();
+  Untraced(const Untraced&) = delete;
+  Untraced& operator=(const Untraced&) = delete;
+  ~Untraced();
+
+  explicit operator bool() const { return !detail::recording; }
 
  private:
   bool was_recording_;

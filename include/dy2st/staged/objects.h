@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
 #include "dy2st/staged/arithmetic.h"
+#include "dy2st/staged/control.h"
 #include "dy2st/staged/frame.h"
 
 namespace dy2st::staged {
@@ -17,7 +19,8 @@ class ResultBase;
 /// A host object, without its type.
 struct Object {
   template <class T>
-  Object(const T& object, LayoutText text) : address(address_of(object)), size(sizeof(T)), layout(text) {}
+  Object(const T& object, LayoutText text)
+      : address(address_of(object)), size(sizeof(T)), layout(text) {}
   Object(void* first, size_t bytes, LayoutText text) : address(first), size(bytes), layout(text) {}
 
   void* address;
@@ -81,7 +84,7 @@ class Temporary {
 template <class T>
 class NumberTemporary {
  public:
-  explicit NumberTemporary(const Num<T>& number) : local_(Object(value_, "p 0")) {
+  explicit NumberTemporary(const Num<T>& number) : local_(Object(value_, "x 0")) {
     number.store(value_);
   }
   T&& get() { return std::move(value_); }
@@ -91,11 +94,17 @@ class NumberTemporary {
   Local local_;
 };
 
+enum class Source : uint8_t { kCopied, kMoved, kTemporary };
+
 // `what` completes "... needs the host".
 void observe_object(Object object, const char* what);
 void observe_kinds(unsigned kinds, const char* what);
 void modify_object(Object object, const char* what);
-void carry_object(Carry::Place place, Object object, bool is_move);
+void carry_object(Carry::Place place, Object object, Source source);
+/// Comes before a move that empties the object.
+void before_move(Object object);
+/// Forgets the numbers in what the object owns, which is about to be freed.
+void consume_object(Object object);
 /// Gives false if the caller is to do it natively.
 bool assign_object(Object target, Object source, const char* what);
 bool swap_objects(Object a, Object b, const char* what);
@@ -137,25 +146,26 @@ T&& modify_through(T&& view, unsigned kinds, const char* what) {
 
 /// For the source of a memberwise copy or move.
 template <class T>
-T&& copied(T&& object, LayoutText layout, Carry::Place place) {
-  carry_object(place, Object(object, layout),
-               !std::is_reference_v<T> && !std::is_const_v<std::remove_reference_t<T>>);
+T&& copied(T&& object, LayoutText layout, Carry::Place place, Source source) {
+  carry_object(place, Object(object, layout), source);
   return std::forward<T>(object);
 }
 
 /// The right side of a memberwise assignment, which C++ evaluates first.
-template <class S>
+template <Source kSource, class S>
 class Assignment {
  public:
-  Assignment(S&& source, LayoutText layout) : source_(source), layout_(layout) {}
+  Assignment(S& source, LayoutText layout) : source_(source), layout_(layout) {}
 
   template <class T>
   T& to(T&& target, LayoutText layout, const char* what) const {
-    if (!assign_object(Object(target, layout), Object(source_, layout_), what)) {
-      if constexpr (!std::is_reference_v<S> && !std::is_trivially_copyable_v<S>) {
-        modify_object(Object(source_, layout_), what);
-      }
+    const Object source(source_, layout_);
+    if constexpr (kSource == Source::kMoved) before_move(source);
+    if (!assign_object(Object(target, layout), source, what)) {
       target = std::forward<S>(source_);
+    } else if constexpr (kSource == Source::kMoved) {
+      consume_object(source);
+      [[maybe_unused]] const S emptied(std::move(source_));
     }
     return target;
   }
@@ -164,8 +174,11 @@ class Assignment {
   S& source_;
   LayoutText layout_;
 };
-template <class S>
-Assignment(S&&, LayoutText) -> Assignment<S>;
+
+template <Source kSource, class S>
+Assignment<kSource, S> assignment(S&& source, LayoutText layout) {
+  return {source, layout};
+}
 
 template <class T>
 void swap_values(T& a, T& b, LayoutText layout, const char* what) {
@@ -176,6 +189,12 @@ template <class T>
 Num<bool> has_value(const T& optional, size_t flag_offset) {
   return Num<bool>(
       read_number(static_cast<const char*>(address_of(optional)) + flag_offset, Kind::kBool));
+}
+
+template <class T>
+T&& engaged(Frame& frame, T&& optional, size_t flag_offset) {
+  require_engaged(frame, has_value(optional, flag_offset));
+  return std::forward<T>(optional);
 }
 
 template <class T>

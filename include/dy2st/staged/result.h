@@ -38,7 +38,7 @@ class ResultBase : Construct {
   void trace(Body body, const void* context);
   void hand_over(Carry::Place place);
   void hold(void* value);
-  void merge(void* value);
+  void check_agreement(void* value);
   void discard(void* value);
 
   LayoutText layout_;
@@ -82,7 +82,8 @@ class Result : public ResultBase {
     if constexpr (!std::is_void_v<R>) {
       // What stands in for a missing value is never used: the caller rethrows first.
       if constexpr (std::is_reference_v<R>) {
-        if (box == nullptr) return static_cast<R>(*reinterpret_cast<std::remove_reference_t<R>*>(next()));
+        if (box == nullptr)
+          return static_cast<R>(*reinterpret_cast<std::remove_reference_t<R>*>(next()));
       } else if constexpr (std::is_default_constructible_v<R>) {
         if (box == nullptr) return R();
       }

@@ -3,6 +3,7 @@
 
 #include "dy2st/staged/arithmetic.h"
 #include "dy2st/staged/control.h"
+#include "dy2st/staged/fingerprint.h"
 #include "dy2st/staged/frame.h"
 #include "dy2st/staged/objects.h"
 #include "dy2st/staged/registry.h"

@@ -1,0 +1,176 @@
+#include "frontend/trace/dispatch.h"
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "dy2st/error.h"
+#include "dy2st/staged/arithmetic.h"
+#include "frontend/trace/tracer.h"
+
+namespace dy2st {
+namespace trace {
+namespace {
+
+using detail::recording;
+using runtime::ArrayPtr;
+using runtime::Op;
+
+/// For eager code that meets a handle of the static call that it runs inside.
+void make_plain(const Handle& handle) {
+  if (handle.traced() && Tracer::current().owns(handle)) Tracer::current().flush();
+}
+
+const ArrayPtr& eager_array(const Handle& handle) {
+  make_plain(handle);
+  if (!handle.array()) throw Error(std::string(kUndefinedMessage));
+  return handle.array();
+}
+
+using Arrays = absl::InlinedVector<const ArrayPtr*, 4>;
+
+Arrays host_arrays(Handles handles, std::string_view reader) {
+  Arrays arrays;
+  for (const Handle* handle : handles) arrays.push_back(&host_array(*handle, reader));
+  return arrays;
+}
+
+absl::InlinedVector<Var, 4> vars_of(Tracer& tracer, Handles handles) {
+  tracer.before_op();
+  for (const Handle* handle : handles) tracer.prepare(*handle);
+  absl::InlinedVector<Var, 4> vars;
+  for (const Handle* handle : handles) vars.push_back(tracer.flow.var_of(tracer.slot_of(*handle)));
+  return vars;
+}
+
+void record(Handle& result, Op op, Handles operands, const runtime::Attributes& attributes) {
+  if (op == Op::kNonzero) {
+    result = Handle(runtime::evaluate(op, host_arrays(operands, "indexing with a mask"), {}));
+    return;
+  }
+  Tracer& tracer = Tracer::current();
+  tracer.primitive(op, vars_of(tracer, operands), attributes, &result);
+  tracer.settle_for(*tracer.frame);
+}
+
+}  // namespace
+
+const runtime::Type& type_of(const Handle& handle) {
+  if (!recording) return eager_array(handle)->type();
+  Tracer& tracer = Tracer::current();
+  const Slot& slot = tracer.flow.slot(tracer.readable_slot(handle));
+  return slot.state.var != 0 ? tracer.tape.type(slot.state.var) : slot.base->type();
+}
+
+bool is_defined(const Handle& handle) {
+  if (recording) return staged::Num<bool>(Tracer::current().is_defined(handle)).host("defined()");
+  make_plain(handle);
+  return handle.array() != nullptr;
+}
+
+void apply(Handle& result, Op op, Handles operands, const runtime::Attributes& attributes) {
+  if (recording) return record(result, op, operands, attributes);
+  result.array() = runtime::evaluate(op, host_arrays(operands, ""), attributes);
+}
+
+void apply_in_place(Handle& target, Op op, Handles operands,
+                    const runtime::Attributes& attributes) {
+  if (recording) return record(target, op, operands, attributes);
+  runtime::evaluate_into(target.array(), op, host_arrays(operands, ""), attributes);
+}
+
+void make_scalar(Handle& result, const Scalar& value, DType dtype) {
+  // C++ leaves an out-of-range float undefined, so that conversion is the primitive's.
+  const bool needs_cast = is_float(value.number().kind()) && runtime::is_integer(dtype);
+  const Number number =
+      needs_cast ? value.number() : staged::convert(value.number(), kind_of(dtype));
+  const runtime::Attributes cast = {static_cast<int64_t>(dtype)};
+  if (!recording) {
+    result.array() = to_array(number);
+    if (needs_cast) result.array() = runtime::evaluate(Op::kCast, {{&result.array()}}, cast);
+    return;
+  }
+  Tracer& tracer = Tracer::current();
+  if (needs_cast) {
+    tracer.primitive(Op::kCast, {{tracer.var_of(number)}}, cast, &result);
+    return;
+  }
+  const runtime::Type type{dtype, {}};
+  tracer.assign(tracer.flow.begin_write(tracer.writable_slot(result), &type, tracer.site()),
+                number);
+}
+
+void check(const Handle& ok, Handles details, absl::FunctionRef<std::string()> message) {
+  if (recording) {
+    Tracer& tracer = Tracer::current();
+    tracer.before_check();
+    if (tracer.open_tries == 0) {
+      absl::InlinedVector<const Handle*, 4> operands = {&ok};
+      operands.insert(operands.end(), details.begin(), details.end());
+      return tracer.check(vars_of(tracer, operands), message());
+    }
+  }
+  if (from_graph(*host_array(ok, ""), Kind::kBool).as<bool>()) return;
+  std::vector<std::pair<std::string, std::string>> values;
+  for (const Handle* detail : details) {
+    values.emplace_back(
+        absl::StrCat("$", values.size()),
+        absl::StrCat(from_graph(*host_array(*detail, ""), Kind::kI64).as<int64_t>()));
+  }
+  throw Error(absl::StrReplaceAll(message(), values));
+}
+
+const ArrayPtr& host_array(const Handle& handle, std::string_view reader) {
+  return recording ? Tracer::current().host_array(handle, reader) : eager_array(handle);
+}
+
+void allow_host_condition() {
+  if (!recording) return;
+  Tracer& tracer = Tracer::current();
+  if (tracer.allows_breaks()) return;
+  tracer.refuse(absl::StrCat(
+      to_string(tracer.site()), ": a tensor is used as a condition in code without a staged copy",
+      tracer.frame->reason != nullptr ? absl::StrCat(", since ", tracer.frame->reason) : "",
+      "\n  fix: ",
+      tracer.frame->reason != nullptr
+          ? "move the condition to another function"
+          : "if the code is yours, build it with dy2st-c++ or add dy2st_enable(target) in CMake; "
+            "if it is a library's, as in std::max, use a tensor op instead",
+      ", or pass {.allow_graph_breaks = true} to to_static"));
+}
+
+void host_effect(std::string_view what) {
+  if (recording) Tracer::current().settle(what);
+}
+
+}  // namespace trace
+
+DType Scalar::dtype() const {
+  return trace::visit(number_.kind(), [](auto zero) { return dtype_of<decltype(zero)>; });
+}
+
+namespace detail {
+
+using trace::Tracer;
+
+void Handle::trace_birth() noexcept { Tracer::current().birth(*this); }
+void Handle::trace_death() noexcept { Tracer::current().death(*this); }
+
+void Handle::trace_copy(const Handle& other) {
+  if (recording) return Tracer::current().copy(*this, other);
+  trace::make_plain(*this);
+  trace::make_plain(other);
+  array_ = other.array_;
+}
+
+void Handle::trace_move(Handle& other) noexcept {
+  if (recording) return Tracer::current().move(*this, other);
+  trace::make_plain(*this);
+  trace::make_plain(other);
+  array_ = std::move(other.array_);
+}
+
+}  // namespace detail
+}  // namespace dy2st

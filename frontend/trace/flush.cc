@@ -1,0 +1,232 @@
+// Running the graph so far, and writing its results back to handles, numbers and memory.
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "dy2st/error.h"
+#include "frontend/trace/tracer.h"
+
+namespace dy2st::trace {
+
+using Form = Construct::Form;
+using Role = Slot::Role;
+
+class Tracer::Values {
+ public:
+  explicit Values(std::vector<Var> outputs) : vars(std::move(outputs)) {
+    std::ranges::sort(vars);
+    vars.erase(std::ranges::unique(vars).begin(), vars.end());
+    arrays.resize(vars.size());
+  }
+
+  const runtime::ArrayPtr& operator[](Var var) const {
+    return arrays[std::ranges::lower_bound(vars, var) - vars.begin()];
+  }
+  int32_t integer(Var var) const { return from_graph(*(*this)[var], Kind::kI32).as<int32_t>(); }
+
+  runtime::ArrayPtr tensor(const Slot& slot) const {
+    if (slot.state.presence == Presence::kPresent && slot.state.clash == 0) {
+      return (*this)[slot.state.var];
+    }
+    // On a path that the slot was never part of, the tag is arbitrary.
+    const size_t index = integer(slot.tag) - size_t{1};
+    return index < slot.vars.size() ? (*this)[slot.vars[index]] : nullptr;
+  }
+
+  std::vector<Var> vars;
+  absl::InlinedVector<runtime::ArrayPtr, 8> arrays;
+};
+
+namespace {
+
+bool waits_for_graph(const State& state) {
+  return state.var != 0 && !state.known && state.presence >= Presence::kPresent;
+}
+
+const State& state_at(const Construct::Saved& saved, Transfer::Kind exit) {
+  return exit == Transfer::Kind::kToElse ? saved.before : saved.merged;
+}
+
+}  // namespace
+
+void Tracer::begin_piece() {
+  outcome_ = tape.new_var({int32, {}});
+  escaped_.clear();
+  may_have_escapes = false;
+}
+
+std::vector<Tracer::Exit> Tracer::close_tape() {
+  std::vector<Exit> exits;
+  Construct& call = flow.construct(0);
+  if (call.edges == 0 && !flow.in_region()) return exits;
+  if (call.edges == 0) call.label = tape.new_label();
+  const auto jump_out = [&] { tape.append(Code::kJump, site(), 0, {}, {&call.label, 1}); };
+  const auto add_exit = [&](Transfer::Kind kind, size_t depth) {
+    exits.push_back({kind, depth});
+    tape.constant(outcome_, -std::ssize(exits), kHere);
+    jump_out();
+  };
+  tape.constant(outcome_, 0, kHere);
+  jump_out();
+  for (size_t depth = flow.depth() - 1; depth > 0; --depth) {
+    const Construct& construct = flow.construct(depth);
+    if (!construct.is_region()) continue;
+    if (construct.form == Form::kThen) {
+      tape.append(Code::kElse, site());
+      add_exit(Transfer::Kind::kToElse, depth);
+    }
+    if (construct.form == Form::kBlock) {
+      tape.append(Code::kLabel, site(), 0, {}, {&construct.label, 1});
+    } else {
+      tape.append(Code::kEnd, site());
+    }
+    if (construct.edges > 0) add_exit(Transfer::Kind::kToEnd, depth);
+  }
+  tape.append(Code::kLabel, site(), 0, {}, {&call.label, 1});
+  if (call.edges > 0) exits.push_back({Transfer::Kind::kToEnd, 0});
+  return exits;
+}
+
+void Tracer::add_outputs(SlotId id, const State& state, std::vector<Var>& outputs) const {
+  const Slot& slot = flow.slot(id);
+  if (slot.role == Role::kFree || !waits_for_graph(state)) return;
+  if (state.presence == Presence::kPresent && state.clash == 0) {
+    outputs.push_back(state.var);
+  } else {
+    outputs.push_back(slot.tag);
+    outputs.insert(outputs.end(), slot.vars.begin(), slot.vars.end());
+  }
+}
+
+void Tracer::flush() {
+  const std::vector<Exit> exits = close_tape();
+  std::vector<Var> outputs;
+  if (!exits.empty()) outputs.push_back(outcome_);
+  for (SlotId id = 1; id < flow.slot_count(); ++id) add_outputs(id, flow.slot(id).state, outputs);
+  for (const Exit& exit : exits) {
+    for (const Construct::Saved& saved : flow.construct(exit.depth).saved) {
+      if (flow.is_current(saved)) add_outputs(saved.slot, state_at(saved, exit.kind), outputs);
+    }
+  }
+
+  Values values(std::move(outputs));
+  std::exception_ptr thrown;
+  try {
+    if (const auto failure = function_->run(tape, values.vars, values.arrays, report_)) {
+      const Site where = tape.checks()[failure->id].site;
+      recover_escaped();
+      throw Error(absl::StrCat(to_string(where), ": ", failure->message));
+    }
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+
+  const bool ran = !thrown;
+  const int32_t outcome = ran && !exits.empty() ? values.integer(outcome_) : 0;
+  if (outcome != 0) {
+    const Exit exit = outcome > 0 ? exits.back() : exits[-outcome - 1];
+    for (const Construct::Saved& saved : flow.construct(exit.depth).saved) {
+      if (flow.is_current(saved)) flow.slot(saved.slot).state = state_at(saved, exit.kind);
+    }
+    thrown = outcome > 0 ? tape.throws()[outcome - 1]
+                         : std::make_exception_ptr(Transfer{{}, exit.kind, exit.depth, {}, {}});
+  }
+  write_back(ran ? &values : nullptr, outcome > 0);
+  flow.resolve_all();
+  begin_piece();
+  if (thrown) std::rethrow_exception(thrown);
+}
+
+void Tracer::write_back(const Values* values, bool only_outside) {
+  Memory::Entries flags;
+  for (SlotId id = 1; id < flow.slot_count(); ++id) {
+    Slot& slot = flow.slot(id);
+    if (slot.role == Role::kFree) continue;
+    const bool is_valid = values != nullptr && (slot.birth == 0 || !only_outside);
+    const bool waits = waits_for_graph(slot.state);
+    if (slot.role == Role::kTensor) {
+      const auto& handle = *static_cast<const Handle*>(slot.owner);
+      if (!slot.is_shared) {
+        if (waits && is_valid) handle.array_ = values->tensor(slot);
+        // Where the graph failed, a tensor from outside keeps the value that it had.
+        if (!waits && (is_valid || !handle.array_)) {
+          handle.array_ = slot.state.presence == Presence::kPresent ? slot.base : nullptr;
+        }
+        handle.slot_ = 0;
+      }
+      flow.free_slot(id);
+      continue;
+    }
+    if (waits) {
+      slot.state.bits = is_valid ? from_graph(*(*values)[slot.state.var], slot.kind).bits() : 0;
+    }
+    if (slot.role == Role::kNumber) {
+      const auto& number = *static_cast<const Number*>(slot.owner);
+      number.bits_ = slot.state.bits;
+      number.slot_ = 0;
+      flow.free_slot(id);
+    } else if (slot.optional != nullptr) {
+      if (!is_valid) slot.state.bits = slot.was_engaged ? 1 : 0;
+      flags.push_back(id);
+    } else if (is_valid && !slot.vars.empty()) {
+      write_back_entry(id, {slot.kind, slot.state.bits});
+    } else {
+      memory.erase(id);
+    }
+  }
+  shared_.clear();
+  for (const SlotId id : flags) write_back_entry(id, {Kind::kBool, flow.slot(id).state.bits});
+}
+
+void Tracer::write_back_entry(SlotId entry, const Number& value) {
+  auto* address = static_cast<std::byte*>(const_cast<void*>(flow.slot(entry).owner));
+  const Layout* optional = flow.slot(entry).optional;
+  memory.erase(entry);
+  store(address, value);
+  if (optional == nullptr || value.as<bool>()) return;
+  // The payload was only a stand-in, and no destructor will run for it.
+  for (const Leaf& leaf : leaves_of(optional->parts[0], address - optional->size)) {
+    if (leaf.layout->form != Layout::Form::kTensor) continue;
+    auto& handle = *reinterpret_cast<Handle*>(leaf.address);
+    death(handle);
+    handle.array_.reset();
+  }
+}
+
+void Tracer::protect_escaped() {
+  if (!may_have_escapes || flow.in_region() || tape.can_fail()) return;
+  may_have_escapes = false;
+  for (SlotId id = 1; id < flow.slot_count(); ++id) {
+    Slot& slot = flow.slot(id);
+    if (slot.role != Role::kTensor || slot.birth == 0 ||
+        !memory.outlives_call(slot.owner, call_frame_)) {
+      continue;
+    }
+    slot.birth = slot.saved = 0;
+    if (slot.state.presence != Presence::kPresent || slot.state.clash != 0) continue;
+    if (slot.state.var == 0) {
+      static_cast<const Handle*>(slot.owner)->array_ = slot.base;
+    } else {
+      escaped_.push_back({id, slot.generation, slot.state.var});
+    }
+  }
+  escaped_mark_ = tape.mark();
+}
+
+void Tracer::recover_escaped() {
+  std::erase_if(escaped_, [&](const Escaped& tensor) {
+    return flow.slot(tensor.slot).generation != tensor.generation;
+  });
+  if (escaped_.empty()) return;
+  std::vector<Var> outputs;
+  outputs.reserve(escaped_.size());
+  for (const Escaped& tensor : escaped_) outputs.push_back(tensor.var);
+  Values values(std::move(outputs));
+  tape.truncate(escaped_mark_);
+  function_->run(tape, values.vars, values.arrays, report_);
+  for (const Escaped& tensor : escaped_) {
+    static_cast<const Handle*>(flow.slot(tensor.slot).owner)->array_ = values[tensor.var];
+  }
+}
+
+}  // namespace dy2st::trace

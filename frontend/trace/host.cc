@@ -1,0 +1,85 @@
+// What happens when the host needs something that only the graph can give.
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "dy2st/error.h"
+#include "frontend/trace/tracer.h"
+
+namespace dy2st::trace {
+namespace {
+
+/// The innermost while op whose running on the host could help; 0 if there is none.
+size_t loop_to_rewind(Flow& flow, const Need& need, bool allows_breaks) {
+  size_t fallback = 0;
+  for (size_t depth = flow.depth() - 1; depth > 0; --depth) {
+    const Construct& loop = flow.construct(depth);
+    if (loop.form != Construct::Form::kLoop) continue;
+    if (loop.could_run_on_host && loop.serial <= need.origin) return depth;
+    if (allows_breaks) fallback = depth;
+  }
+  return fallback;
+}
+
+}  // namespace
+
+void Tracer::need_host(const Need& need) {
+  poll();
+  if (need.reason != Need::Reason::kLimit || allows_breaks()) {
+    if (const size_t depth = loop_to_rewind(flow, need, allows_breaks()); depth != 0) {
+      throw Transfer{{},
+                     Transfer::Kind::kRewind,
+                     depth,
+                     need.reason,
+                     allows_breaks() ? "" : describe(need, *frame, flow.region())};
+    }
+  }
+  const bool is_break = flow.in_region() || need.reason >= Need::Reason::kMismatch;
+  if (is_break && !allows_breaks()) refuse(need);
+  if (!need.what.empty() && !tape.only_copies()) {
+    report_.add_split(site(),
+                      absl::StrCat(is_break ? "graph break: " : "split: ", need.what,
+                                   need.reason < Need::Reason::kMismatch ? " needs the host" : ""));
+  }
+  flush();
+}
+
+void Tracer::refuse(const Need& need) { refuse(describe(need, *frame, flow.region())); }
+
+void Tracer::refuse(const std::string& message) {
+  // It is kept, so that no handler in code without a staged copy can hide it.
+  if (!refusal_) refusal_ = std::make_exception_ptr(ConversionError(message));
+  std::rethrow_exception(refusal_);
+}
+
+bool Tracer::has_pending() const { return tape.can_fail() || tape.borrows() || !memory.empty(); }
+
+void Tracer::settle(std::string_view what) {
+  poll();
+  if (flow.in_region() || tape.can_fail() || tape.borrows()) {
+    need_host({Need::Reason::kEffect, std::string(what)});
+  } else {
+    publish(memory.all(), true, what);
+  }
+}
+
+void Tracer::settle_for(const staged::Frame& running) {
+  if (flow.in_region()) return;
+  if (running.unstaged && has_pending()) settle("code without a staged copy");
+  if (running.modifying && tape.can_fail()) settle("changing a host object");
+}
+
+void Tracer::record_throw() {
+  tape.constant(outcome_, tape.add_throw(std::current_exception()), kHere);
+  flow.jump(0, site());
+}
+
+void Tracer::defer() {
+  if (!deferred_) deferred_ = std::current_exception();
+}
+
+void Tracer::poll() {
+  if (refusal_) std::rethrow_exception(refusal_);
+  if (deferred_) std::rethrow_exception(std::exchange(deferred_, nullptr));
+}
+
+}  // namespace dy2st::trace

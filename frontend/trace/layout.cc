@@ -1,0 +1,143 @@
+#include "frontend/trace/layout.h"
+
+#include <cstring>
+#include <span>
+#include <sstream>
+#include <vector>
+
+#include "absl/container/node_hash_map.h"
+
+namespace dy2st::trace {
+namespace {
+
+using Form = Layout::Form;
+
+Layout parse(std::istream& in) {
+  char letter = 0;
+  in >> letter;
+  if (letter == '!') {
+    Layout layout = parse(in);
+    layout.has_effects = true;
+    return layout;
+  }
+  Layout layout;
+  layout.form = static_cast<Form>(letter);
+  switch (layout.form) {
+    case Form::kTensor:
+      break;
+    case Form::kString:
+      layout.has_blocks = true;
+      break;
+    case Form::kNumber:
+      in >> layout.count;
+      layout.kind = static_cast<Kind>(layout.count);
+      break;
+    case Form::kPlain:
+      in >> layout.size;
+      break;
+    case Form::kOpaque:
+      in >> layout.hidden_kinds;
+      layout.has_blocks = true;
+      break;
+    case Form::kClass:
+      in >> layout.count;
+      for (size_t offset = 0; layout.parts.size() < layout.count && in >> offset;) {
+        layout.parts.emplace_back(parse(in)).offset = offset;
+      }
+      break;
+    default:
+      if (layout.form == Form::kArray) in >> layout.count;
+      in >> layout.size;
+      layout.parts.push_back(parse(in));
+      layout.has_blocks = layout.form != Form::kArray && layout.form != Form::kOptional;
+  }
+  for (const Layout& part : layout.parts) {
+    layout.has_blocks |= part.has_blocks;
+    if (layout.form == Form::kReference) continue;
+    layout.hidden_kinds |= part.hidden_kinds;
+    layout.has_effects |= part.has_effects;
+  }
+  return layout;
+}
+
+std::byte* pointer_at(const std::byte* address) {
+  std::byte* pointer = nullptr;
+  std::memcpy(static_cast<void*>(&pointer), address, sizeof(pointer));
+  return pointer;
+}
+
+/// The elements of an array or a vector, or the target of a pointer or a reference.
+std::span<std::byte> contents(const Layout& layout, std::byte* object) {
+  if (layout.form == Form::kArray) return {object, layout.count * layout.size};
+  std::byte* first = pointer_at(object);
+  // A vector starts with pointers to its first element and past its last.
+  if (layout.form == Form::kVector) return {first, pointer_at(object + sizeof(first))};
+  return {first, first == nullptr ? 0 : layout.size};
+}
+
+void collect(const Layout& layout, std::byte* object, Leaves& leaves) {
+  switch (layout.form) {
+    case Form::kClass:
+      for (const Layout& part : layout.parts) collect(part, object + part.offset, leaves);
+      break;
+    case Form::kVector:
+    case Form::kArray:
+    case Form::kReference: {
+      const std::span<std::byte> bytes = contents(layout, object);
+      if (layout.form == Form::kVector)
+        leaves.push_back({&layout, object, bytes.size() / layout.size});
+      for (size_t at = 0; at < bytes.size(); at += layout.size) {
+        collect(layout.parts[0], &bytes[at], leaves);
+      }
+      break;
+    }
+    case Form::kOptional: {
+      const size_t flag = leaves.size();
+      leaves.push_back({&layout, object + layout.size});
+      collect(layout.parts[0], object, leaves);
+      leaves[flag].length = leaves.size() - flag - 1;
+      break;
+    }
+    default:
+      leaves.push_back({&layout, object});
+  }
+}
+
+}  // namespace
+
+const Layout& parse_layout(const char* text) {
+  thread_local absl::node_hash_map<const void*, Layout> layouts;
+  const auto [it, added] = layouts.try_emplace(text);
+  if (added) {
+    std::istringstream in(text);
+    it->second = parse(in);
+  }
+  return it->second;
+}
+
+void for_each_block(const Layout& layout, std::byte* object, bool references,
+                    absl::FunctionRef<void(std::byte*, size_t)> visit) {
+  if (!layout.has_blocks || (layout.form == Form::kReference && !references)) return;
+  if (layout.form == Form::kClass) {
+    for (const Layout& part : layout.parts) {
+      for_each_block(part, object + part.offset, references, visit);
+    }
+  } else if (layout.form == Form::kString) {
+    auto& text = *reinterpret_cast<std::string*>(object);
+    visit(reinterpret_cast<std::byte*>(text.data()), text.size());
+  } else if (layout.form != Form::kOpaque) {
+    const std::span<std::byte> bytes = contents(layout, object);
+    if (layout.form != Form::kArray) visit(bytes.data(), bytes.size());
+    for (size_t at = 0; layout.parts[0].has_blocks && at < bytes.size(); at += layout.size) {
+      for_each_block(layout.parts[0], &bytes[at], references, visit);
+    }
+  }
+}
+
+Leaves leaves_of(const Layout& layout, std::byte* object) {
+  Leaves leaves;
+  collect(layout, object, leaves);
+  return leaves;
+}
+
+}  // namespace dy2st::trace

@@ -1,0 +1,73 @@
+// Where a host object keeps its tensors and numbers. The rewriter, which knows every type, writes
+// this as text, so private members are reached and staged copies instantiate no reflection.
+//
+//   T                 a tensor
+//   n KIND            a number
+//   p SIZE            other plain bytes, such as a pointer
+//   s                 a std::string
+//   x KINDS           anything else, which may own numbers of these kinds (a bit each) on the heap
+//   v STRIDE L        a std::vector
+//   a COUNT STRIDE L  an array
+//   u SIZE L          a std::unique_ptr
+//   r SIZE L          a reference
+//   o OFFSET L        a std::optional of tensors and numbers, whose flag is at OFFSET
+//   { COUNT (OFFSET L)...   a class
+//   ! L               an object whose destructor does more than release memory and tensors
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
+#include "frontend/trace/kind.h"
+
+namespace dy2st::trace {
+
+struct Layout {
+  enum class Form : char {
+    kTensor = 'T',
+    kNumber = 'n',
+    kPlain = 'p',
+    kString = 's',
+    kOpaque = 'x',
+    kVector = 'v',
+    kArray = 'a',
+    kOwner = 'u',
+    kReference = 'r',
+    kOptional = 'o',
+    kClass = '{',
+  };
+
+  Form form = Form::kPlain;
+  Kind kind = Kind::kBool;
+  size_t offset = 0;  // In the enclosing class.
+  size_t size = 0;    // Or the stride, or the flag's offset.
+  size_t count = 0;
+  std::vector<Layout> parts;
+
+  // These take in the parts.
+  unsigned hidden_kinds = 0;
+  bool has_blocks = false;
+  bool has_effects = false;
+};
+
+/// `text` is a literal. The result lasts as long as the thread.
+const Layout& parse_layout(const char* text);
+
+/// Visits the memory outside the object itself that it owns and, if asked, refers to.
+void for_each_block(const Layout& layout, std::byte* object, bool references,
+                    absl::FunctionRef<void(std::byte*, size_t)> visit);
+
+/// An indivisible part. A vector is a leaf for its length and an optional is one for its flag;
+/// their contents follow them.
+struct Leaf {
+  const Layout* layout;
+  std::byte* address;
+  size_t length = 0;  // A vector's elements, or the leaves that follow an optional.
+};
+using Leaves = absl::InlinedVector<Leaf, 8>;
+Leaves leaves_of(const Layout& layout, std::byte* object);
+
+}  // namespace dy2st::trace

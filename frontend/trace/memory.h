@@ -1,0 +1,58 @@
+// Host numbers, staged by address. An entry stands in for the memory until the graph runs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/inlined_vector.h"
+#include "frontend/trace/flow.h"
+#include "frontend/trace/layout.h"
+
+namespace dy2st::trace {
+
+/// A live variable, parameter or temporary of a staged copy.
+struct LocalObject {
+  std::byte* address;
+  size_t size;
+  const Layout* layout;
+  Serial birth = 0;
+  bool is_outermost = false;  // It dies only as its function returns.
+};
+
+class Memory {
+ public:
+  using Entries = absl::InlinedVector<SlotId, 8>;
+
+  explicit Memory(Flow& flow) : flow_(flow) {}
+
+  bool empty() const { return entries_.empty(); }
+  SlotId find(const void* address) const;
+  /// A new entry that holds what memory does.
+  SlotId add(const void* address, Kind kind, Serial birth);
+  void erase(SlotId entry);
+
+  Entries all() const;
+  Entries overlapping(const void* first, size_t size) const;
+  /// The entries in an object, in what it owns and, if asked, in what it refers to.
+  Entries within(const LocalObject& object, bool references) const;
+  /// The entries of these kinds that a container of unknown layout could own.
+  Entries on_heap(unsigned kinds) const;
+
+  /// When the local that holds or owns the address was born; 0 if there is none.
+  Serial birth_of(const void* address) const;
+  /// Whether the address is that of a local number that no pointer can lead to. The rewriter
+  /// describes those as plain bytes.
+  bool is_unreachable(const void* address) const;
+  /// Whether what is at the address will outlive a call whose stack starts at `call_frame`.
+  bool outlives_call(const void* address, const void* call_frame) const;
+
+  std::vector<LocalObject> locals;
+
+ private:
+  Flow& flow_;
+  absl::btree_map<uintptr_t, SlotId> entries_;
+};
+
+}  // namespace dy2st::trace

@@ -1,0 +1,185 @@
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "dy2st/staged/control.h"
+#include "frontend/trace/staged/unwinding.h"
+
+namespace dy2st::staged {
+
+using Form = trace::Construct::Form;
+using Reason = trace::Need::Reason;
+using trace::Tracer;
+using trace::Transfer;
+
+namespace {
+
+constexpr int64_t kShortLoop = 4;
+constexpr int64_t kShortNest = 16;
+/// A loop of host arithmetic keeps its numbers known until it has recorded this much.
+constexpr size_t kHostLoopInstructions = 256;
+constexpr int kMaxPeeledTrips = 2;
+constexpr int64_t kMaxUnrolledTrips = 1024;
+constexpr int64_t kUnrolledTripsPerGraph = 64;
+
+}  // namespace
+
+struct Loop::Attempts {
+  trace::Checkpoint checkpoint;
+  std::vector<trace::Widening> widenings;
+  int failures = 0;
+  Reason reason = Reason::kIndex;
+  std::string refusal;
+};
+
+Loop::Loop(Frame& frame, unsigned traits, int64_t fixed_trips)
+    : Construct(frame), traits_(traits), line_(frame.line) {
+  Tracer& tracer = Tracer::current();
+  outer_unrolling_ = tracer.unrolling;
+  tape_size_ = tracer.tape.size();
+  const bool is_short =
+      fixed_trips > 0 && fixed_trips <= kShortLoop && fixed_trips * tracer.unrolling <= kShortNest;
+  if (is_short) tracer.unrolling *= fixed_trips;
+  may_stage_ = !is_short && (traits & kNative) == 0 && detail::recording;
+  tracer.flow.open(Form::kBlock, tracer.site());
+}
+
+Loop::~Loop() { Tracer::current().unrolling = outer_unrolling_; }
+
+bool Loop::next() {
+  frame_.at(line_);
+  if (phase_ == Phase::kBody) frame_.dead = !Tracer::current().flow.close(!frame_.dead);
+  if (frame_.dead) return finish();
+  try {
+    switch (phase_) {
+      case Phase::kStart:
+        if ((traits_ & kTestsLast) != 0) return begin_trip();
+        break;
+      case Phase::kTest:
+        return is_staged_ ? end_staged_trip() : begin_trip();
+      case Phase::kEntry:
+      case Phase::kRetry:
+        return begin_body();
+      case Phase::kBody:
+        phase_ = Phase::kStep;
+        return true;
+      case Phase::kStep:
+        break;
+    }
+  } catch (...) {
+    caught();
+    return next();
+  }
+  phase_ = Phase::kTest;
+  return true;
+}
+
+void Loop::test(const Number& condition) {
+  const bool is_host_loop = !is_staged_ && attempts_ && attempts_->reason != Reason::kIndex;
+  if (!condition.known() && is_host_loop && Tracer::current().allows_breaks()) {
+    need_value(condition, "the test of a loop that runs on the host", false);
+  }
+  if (!is_staged_) test_was_known_ = condition.known();
+  jump_if(frame_, condition, false, depth_);
+}
+
+bool Loop::begin_trip() {
+  Tracer& tracer = Tracer::current();
+  const bool has_exits = tracer.flow.construct(depth_).edges > 0;
+  if (may_stage_ && ((traits_ & kUsesTensors) != 0 || has_exits ||
+                     tracer.tape.size() > tape_size_ + kHostLoopInstructions)) {
+    if (!tracer.function()->is_unrolled(tracer.site())) return begin_staged_trip();
+    may_stage_ = false;
+  }
+  if (has_exits) {
+    ++unrolled_;
+    const bool explained = attempts_ && !attempts_->refusal.empty();
+    if (explained && attempts_->reason == Reason::kMismatch) tracer.refuse(attempts_->refusal);
+    if (unrolled_ > (tracer.allows_breaks() ? kUnrolledTripsPerGraph : kMaxUnrolledTrips)) {
+      const std::string what =
+          absl::StrCat("a loop with a tensor exit is unrolled for over ", unrolled_ - 1, " trips");
+      if (explained) tracer.refuse(absl::StrCat(attempts_->refusal, "\n  note: ", what));
+      unrolled_ = 0;
+      tracer.need_host({Reason::kLimit, what});
+    }
+  }
+  if (detail::recording) tracer.before_op();
+  return begin_body();
+}
+
+bool Loop::begin_staged_trip() {
+  Tracer& tracer = Tracer::current();
+  if (!attempts_) attempts_ = std::make_unique<Attempts>();
+  tracer.protect_escaped();
+  attempts_->checkpoint = tracer.flow.checkpoint();
+  tracer.tape.append(trace::Code::kLoop, tracer.site());
+  tracer.flow.open(Form::kLoop, tracer.site());
+  tracer.flow.top().could_run_on_host = test_was_known_;
+  is_staged_ = true;
+  for (const trace::Widening& widening : attempts_->widenings) tracer.flow.widen(widening);
+  phase_ = Phase::kEntry;
+  return true;
+}
+
+void Loop::vary(void* address, Kind kind) {
+  Tracer& tracer = Tracer::current();
+  const trace::SlotId entry = tracer.entry_at(address, kind);
+  tracer.flow.widen({entry, tracer.flow.slot(entry).generation, {}, {}});
+}
+
+bool Loop::begin_body() {
+  Tracer& tracer = Tracer::current();
+  tracer.flow.open(Form::kBlock, tracer.site());
+  phase_ = Phase::kBody;
+  return true;
+}
+
+bool Loop::end_staged_trip() {
+  trace::Flow& flow = Tracer::current().flow;
+  if (flow.find_widenings(attempts_->widenings)) {
+    flow.rewind(depth_ + 1, attempts_->checkpoint);
+    return begin_staged_trip();
+  }
+  frame_.dead = true;
+  return finish();
+}
+
+bool Loop::finish() {
+  Tracer& tracer = Tracer::current();
+  if (is_staged_) {
+    tracer.flow.close(false);
+  } else if (attempts_ && attempts_->reason == Reason::kIndex) {
+    tracer.function()->remember_unrolled(tracer.site());
+  }
+  frame_.dead = !tracer.flow.close(false);
+  return false;
+}
+
+void Loop::give_up(const Transfer& transfer) {
+  Tracer& tracer = Tracer::current();
+  tracer.flow.rewind(depth_ + 1, attempts_->checkpoint);
+  // The attempt's entries may be in memory that unwinding has freed.
+  for (const trace::SlotId entry : tracer.memory.all()) {
+    const trace::Slot& slot = tracer.flow.slot(entry);
+    if (slot.vars.empty() && slot.optional == nullptr) tracer.memory.erase(entry);
+  }
+  attempts_->widenings.clear();
+  attempts_->reason = transfer.reason;
+  attempts_->refusal = transfer.refusal;
+  // Types often settle after a first trip, as when an integer total takes in floats.
+  may_stage_ = transfer.reason == Reason::kMismatch && ++attempts_->failures <= kMaxPeeledTrips;
+  is_staged_ = false;
+  frame_.dead = false;
+  phase_ = Phase::kRetry;
+}
+
+void Loop::break_out() { jump(frame_, depth_); }
+
+void Loop::continue_on() { jump(frame_, depth_ + (is_staged_ ? 2 : 1)); }
+
+void Loop::caught() {
+  const Transfer transfer = absorb(frame_, depth_);
+  if (transfer.kind == Transfer::Kind::kRewind) give_up(transfer);
+}
+
+}  // namespace dy2st::staged

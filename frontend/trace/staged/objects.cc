@@ -1,0 +1,240 @@
+#include "dy2st/staged/objects.h"
+
+#include <exception>
+#include <limits>
+
+#include "absl/cleanup/cleanup.h"
+#include "dy2st/error.h"
+#include "dy2st/staged/result.h"
+#include "dy2st/tensor.h"
+#include "frontend/trace/staged/leaves.h"
+
+namespace dy2st::staged {
+
+using detail::recording;
+using trace::LocalObject;
+using trace::Need;
+using trace::Tracer;
+
+namespace {
+
+LocalObject describe(const Object& object) {
+  return {static_cast<std::byte*>(object.address), object.size,
+          &trace::parse_layout(object.layout)};
+}
+
+void for_each_range(const LocalObject& object, bool references,
+                    absl::FunctionRef<void(std::byte*, size_t)> visit) {
+  visit(object.address, object.size);
+  for_each_block(*object.layout, object.address, references, visit);
+}
+
+void publish(Tracer& tracer, const LocalObject& object, bool for_writing, const char* what) {
+  tracer.publish(tracer.memory.within(object, true), for_writing, what);
+  tracer.publish(tracer.memory.on_heap(object.layout->hidden_kinds), for_writing, what);
+}
+
+trace::Memory::Entries owned_entries(Tracer& tracer, LocalObject object) {
+  object.size = 0;
+  return tracer.memory.within(object, false);
+}
+
+bool is_private(Tracer& tracer, const LocalObject& object) {
+  return tracer.flow.is_private(tracer.memory.birth_of(object.address));
+}
+
+void push(Tracer& tracer, const Object& object, bool is_outermost) {
+  LocalObject local = describe(object);
+  local.birth = tracer.flow.now();
+  local.is_outermost = is_outermost;
+  tracer.memory.locals.push_back(local);
+}
+
+/// Runs a destructor's work. While an exception unwinds, a second one has to wait.
+void run_in_destructor(Tracer& tracer, int exceptions, absl::FunctionRef<void(bool)> work) {
+  if (std::uncaught_exceptions() == exceptions) return work(false);
+  try {
+    work(true);
+  } catch (...) {
+    tracer.defer();
+  }
+}
+
+}  // namespace
+
+Local::Local(Object object, Carry* carry, int index, ResultBase* outermost)
+    : outermost_(outermost), exceptions_(std::uncaught_exceptions()) {
+  Tracer& tracer = Tracer::current();
+  push(tracer, object, outermost != nullptr);
+  tracer.receive(carry, index, static_cast<std::byte*>(object.address));
+}
+
+Local::~Local() noexcept(false) {
+  Tracer& tracer = Tracer::current();
+  const LocalObject object = tracer.memory.locals.back();
+  const trace::Layout& layout = *object.layout;
+  const absl::Cleanup forget = [&] {
+    tracer.memory.locals.pop_back();
+    tracer.erase_entries(tracer.memory.within(object, false));
+    if (!tracer.tape.borrows()) return;
+    if (layout.hidden_kinds != 0) tracer.tape.snapshot(nullptr, std::numeric_limits<size_t>::max());
+    for_each_range(object, false,
+                   [&](std::byte* first, size_t size) { tracer.tape.snapshot(first, size); });
+  };
+  if (!recording || (!layout.has_effects && tracer.memory.on_heap(layout.hidden_kinds).empty())) {
+    return;
+  }
+  run_in_destructor(tracer, exceptions_, [&](bool is_unwinding) {
+    // Every path out of the function passes here, so they may as well join first.
+    if (outermost_ != nullptr && !is_unwinding) outermost_->close();
+    if (layout.has_effects) tracer.settle("a destructor");
+    tracer.publish(tracer.memory.on_heap(layout.hidden_kinds), true, "freeing a container");
+  });
+}
+
+Constructing::Constructing(Object object) : exceptions_(std::uncaught_exceptions()) {
+  push(Tracer::current(), object, false);
+}
+
+Constructing::~Constructing() noexcept(false) {
+  Tracer& tracer = Tracer::current();
+  const LocalObject object = tracer.memory.locals.back();
+  const absl::Cleanup forget = [&] {
+    tracer.memory.locals.pop_back();
+    tracer.erase_entries(tracer.memory.within(object, false));
+  };
+  if (std::uncaught_exceptions() > exceptions_) return;
+  tracer.publish(tracer.memory.within(object, false), true, "a number set by a constructor");
+}
+
+TensorParameter::~TensorParameter() {
+  if (recording) Tracer::current().death(tensor_.handle());
+}
+
+void observe_object(Object object, const char* what) {
+  Tracer& tracer = Tracer::current();
+  if (!tracer.memory.empty()) publish(tracer, describe(object), false, what);
+}
+
+void observe_kinds(unsigned kinds, const char* what) {
+  Tracer& tracer = Tracer::current();
+  trace::Memory::Entries entries;
+  for (const trace::SlotId entry : tracer.memory.all()) {
+    const trace::Slot& slot = tracer.flow.slot(entry);
+    if ((trace::bit_of(slot.kind) & kinds) != 0 && !tracer.memory.is_unreachable(slot.owner)) {
+      entries.push_back(entry);
+    }
+  }
+  tracer.publish(entries, false, what);
+}
+
+void modify_object(Object object, const char* what) {
+  Tracer& tracer = Tracer::current();
+  if (!recording) return;
+  tracer.poll();
+  const LocalObject target = describe(object);
+  const trace::Serial birth = tracer.memory.birth_of(target.address);
+  if (!tracer.flow.is_private(birth)) tracer.need_host({Need::Reason::kEffect, what});
+  if (tracer.tape.borrows()) {
+    if (target.size == 0 || target.layout->hidden_kinds != 0) tracer.settle(what);
+    for_each_range(target, true, [&](std::byte* first, size_t size) {
+      tracer.before_writing(first, size, what);
+    });
+  }
+  publish(tracer, target, true, what);
+  if (birth != 0) return;
+  // The rest of the statement comes before the write, and must not leave a failure pending.
+  tracer.frame->modifying = true;
+  tracer.may_have_escapes = true;
+}
+
+void before_move(Object object) {
+  Tracer& tracer = Tracer::current();
+  const LocalObject source = describe(object);
+  if (recording && source.layout->has_blocks && !is_private(tracer, source)) {
+    tracer.need_host({Need::Reason::kEffect, "moving from a container"});
+  }
+}
+
+void consume_object(Object object) {
+  Tracer& tracer = Tracer::current();
+  tracer.erase_entries(owned_entries(tracer, describe(object)));
+}
+
+void carry_object(Carry::Place place, Object object, Source source) {
+  constexpr const char* kWhat = "copying an object that holds numbers";
+  Tracer& tracer = Tracer::current();
+  if (source == Source::kMoved) before_move(object);
+  if (tracer.memory.empty()) return;
+  const LocalObject value = describe(object);
+  // A move leaves what the object owns where it is, for a new owner that is tracked.
+  if (source == Source::kCopied || place.carry == nullptr || place.carry->on_host) {
+    const bool is_move = source != Source::kCopied;
+    tracer.publish(owned_entries(tracer, value), is_move, kWhat);
+    tracer.publish(tracer.memory.on_heap(value.layout->hidden_kinds), is_move, kWhat);
+  }
+  tracer.send(place, value.address, value.size, kWhat);
+}
+
+bool assign_object(Object target, Object source, const char* what) {
+  Tracer& tracer = Tracer::current();
+  if (!recording) return false;
+  const LocalObject to = describe(target);
+  const LocalObject from = describe(source);
+  if (!tracer.is_quiet()) {
+    const trace::Leaves targets = leaves_of(*to.layout, to.address);
+    const trace::Leaves sources = leaves_of(*from.layout, from.address);
+    if (compare_structure(targets, sources).what == Difference::What::kNone) {
+      copy_leaves(tracer, targets, sources);
+      return true;
+    }
+  }
+  publish(tracer, from, false, what);
+  tracer.publish(owned_entries(tracer, from), true, what);
+  modify_object(target, what);
+  return false;
+}
+
+bool swap_objects(Object a, Object b, const char* what) {
+  Tracer& tracer = Tracer::current();
+  if (!recording) return false;
+  const trace::Layout& layout = *describe(a).layout;
+  if (!tracer.is_quiet()) {
+    const trace::Leaves first = leaves_of(layout, static_cast<std::byte*>(a.address));
+    const trace::Leaves second = leaves_of(layout, static_cast<std::byte*>(b.address));
+    const auto is_optional = [](const trace::Leaf& leaf) {
+      return leaf.layout->form == trace::Layout::Form::kOptional;
+    };
+    if (compare_structure(first, second).what == Difference::What::kNone &&
+        std::ranges::none_of(first, is_optional)) {
+      for (size_t i = 0; i < first.size(); ++i) {
+        const trace::Layout& leaf = *first[i].layout;
+        if (leaf.form == trace::Layout::Form::kTensor) {
+          std::swap(handle_at(first[i]), handle_at(second[i]));
+        } else if (leaf.form == trace::Layout::Form::kNumber) {
+          const Number old = tracer.read(first[i].address, leaf.kind);
+          tracer.write(first[i].address, tracer.read(second[i].address, leaf.kind));
+          tracer.write(second[i].address, old);
+        }
+      }
+      return true;
+    }
+  }
+  modify_object(a, what);
+  modify_object(b, what);
+  return false;
+}
+
+void name_tensor(const Tensor& tensor, const char* name) {
+  if (!recording) return;
+  Tracer& tracer = Tracer::current();
+  tracer.flow.slot(tracer.slot_of(tensor.handle())).name = name;
+}
+
+void require_valid(bool ok, const char* fault) {
+  if (ok) return;
+  const Tracer& tracer = Tracer::current();
+  if (recording) throw Error(to_string(tracer.site()) + ": " + fault);
+}
+
+}  // namespace dy2st::staged

@@ -1,0 +1,132 @@
+// What one piece of a static call did, as instructions over mutable variables.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/node_hash_set.h"
+#include "runtime/array.h"
+#include "runtime/op.h"
+
+namespace dy2st::trace {
+
+/// A variable keeps one type. 0 is none.
+using Var = uint32_t;
+
+struct Site {
+  const char* file = "";
+  int line = 0;
+};
+std::string to_string(Site site);
+
+enum class Code : uint8_t {
+  kInput,     // {home, dtype, extents...}: the next of `inputs`.
+  kConstant,  // {home, dtype}: the next of `constants`.
+  kCopy,
+  kPrimitive,
+  kCheck,  // (ok, details...): the next of `checks`.
+  kIf,     // (condition), then kElse and kEnd.
+  kElse,
+  kLoop,  // Reaching its kEnd repeats it.
+  kEnd,
+  kJump,   // {label}, always forward and outward.
+  kLabel,  // {label}
+};
+
+/// An input or a constant is assigned where it stands, or else at its home: the start of the graph
+/// (0) or of each trip of the nth enclosing loop. That lets a variable be made on first use.
+inline constexpr int64_t kHere = -1;
+
+struct Instruction {
+  Code code;
+  runtime::Op op;
+  Var result;
+  std::span<const int64_t> operands;
+  std::span<const int64_t> attributes;
+  Site site;
+};
+
+class Tape {
+ public:
+  struct Check {
+    Site site;
+    std::string message;
+  };
+  struct Mark {
+    size_t words = 0;
+    size_t instructions = 0;
+    Var vars = 1;
+    size_t inputs = 0;
+    size_t borrowed = 0;
+    size_t constants = 0;
+    size_t checks = 0;
+    size_t throws = 0;
+    int64_t labels = 0;
+    size_t computations = 0;
+  };
+
+  Tape() = default;
+  Tape(Tape&&) = default;
+
+  Var new_var(const runtime::Type& type);
+  /// The reference lasts until `forget_types`.
+  const runtime::Type& type(Var var) const { return *types_[var]; }
+  int64_t new_label() { return ++labels_; }
+
+  void append(Code code, Site site, Var result = 0, std::span<const Var> operands = {},
+              std::span<const int64_t> attributes = {}, runtime::Op op = {});
+  void input(Var result, runtime::ArrayPtr array, int64_t home);
+  /// `bits` is the integer, or a float's bits as a double.
+  void constant(Var result, int64_t bits, int64_t home);
+  void check(std::span<const Var> operands, Check check);
+  /// Gives the exception's number, from 1.
+  int64_t add_throw(std::exception_ptr exception);
+
+  Mark mark() const;
+  void truncate(const Mark& mark);
+  /// Bounds what an empty tape keeps for the next call.
+  void forget_types();
+  /// A copy that is enough for lowering, and keeps no array or exception alive.
+  Tape outline() const;
+  /// Copies the borrowed inputs that overlap these bytes, which are about to be freed.
+  void snapshot(const std::byte* first, size_t size);
+  bool borrows(const std::byte* first, size_t size) const;
+
+  std::vector<Instruction> decode() const;
+  /// Equal words give equal graphs, up to the values of constants.
+  std::span<const int64_t> words() const { return words_; }
+  size_t size() const { return sites_.size(); }
+  Var var_count() const { return static_cast<Var>(types_.size()); }
+  bool can_fail() const { return !checks_.empty() || !throws_.empty(); }
+  bool borrows() const { return !borrowed_.empty(); }
+  bool only_copies() const { return computations_ == 0; }
+  const std::vector<runtime::ArrayPtr>& inputs() const { return inputs_; }
+  const std::vector<int64_t>& constants() const { return constants_; }
+  const std::vector<Check>& checks() const { return checks_; }
+  const std::vector<std::exception_ptr>& throws() const { return throws_; }
+
+ private:
+  struct TypeHash {
+    size_t operator()(const runtime::Type& type) const;
+  };
+
+  std::vector<int64_t> words_;
+  std::vector<Site> sites_;
+  absl::node_hash_set<runtime::Type, TypeHash> distinct_types_;
+  std::vector<const runtime::Type*> types_ = {nullptr};
+  std::vector<runtime::ArrayPtr> inputs_;
+  std::vector<size_t> borrowed_;  // Indices of inputs.
+  std::vector<int64_t> constants_;
+  std::vector<Check> checks_;
+  std::vector<std::exception_ptr> throws_;
+  int64_t labels_ = 0;
+  size_t computations_ = 0;
+};
+
+bool overlaps(const runtime::Array& array, const std::byte* first, size_t size);
+
+}  // namespace dy2st::trace

@@ -1,0 +1,189 @@
+// Tensor handles as slots of the tape.
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "dy2st/error.h"
+#include "frontend/trace/tracer.h"
+
+namespace dy2st::trace {
+
+using Role = Slot::Role;
+using runtime::Op;
+
+bool Tracer::owns(const Handle& handle) const {
+  if (handle.slot_ != 0 && handle.tracer_ != id_) {
+    throw ConversionError(
+        "a tensor that a static call is still computing was used on another thread\n"
+        "  fix: start the thread outside the static function");
+  }
+  return handle.slot_ != 0;
+}
+
+void Tracer::birth(Handle& handle) {
+  handle.slot_ = flow.add_slot(Role::kTensor, &handle, flow.now());
+  handle.tracer_ = id_;
+  flow.share_base(handle.slot_, std::move(handle.array_), site());
+}
+
+void Tracer::death(const Handle& handle) {
+  if (owns(handle)) {
+    flow.free_slot(std::exchange(handle.slot_, 0));
+  } else if (const auto it = shared_.find(&handle); it != shared_.end()) {
+    flow.free_slot(it->second);
+    shared_.erase(it);
+  }
+}
+
+SlotId Tracer::slot_of(const Handle& handle) {
+  if (owns(handle)) return handle.slot_;
+  SlotId& id = shared_[&handle];
+  if (id != 0 && flow.slot(id).base == handle.array_) return id;
+  if (id != 0) flow.free_slot(id);
+  id = flow.add_slot(Role::kTensor, &handle, 0);
+  Slot& slot = flow.slot(id);
+  slot.is_shared = true;
+  slot.base = handle.array_;
+  slot.state.presence = slot.base ? Presence::kPresent : Presence::kAbsent;
+  slot.state.may_borrow = slot.base && slot.base->is_borrowed();
+  return id;
+}
+
+SlotId Tracer::writable_slot(Handle& handle) {
+  if (owns(handle)) return handle.slot_;
+  handle.slot_ = slot_of(handle);
+  handle.tracer_ = id_;
+  flow.slot(handle.slot_).is_shared = false;
+  shared_.erase(&handle);
+  return handle.slot_;
+}
+
+void Tracer::require_one_type(const Handle& handle, const char* subject) {
+  const Slot& slot = flow.slot(slot_of(handle));
+  if (slot.state.clash == 0) return;
+  const std::string name = slot.name != nullptr ? absl::StrCat("`", slot.name, "`") : "a variable";
+  need_host(mismatch(subject != nullptr ? subject : name, flow.clash(slot.state)));
+}
+
+void Tracer::clear(Handle& handle) {
+  const SlotId id = writable_slot(handle);
+  flow.begin_write(id, nullptr, site());
+}
+
+void Tracer::copy(Handle& to, const Handle& from) {
+  if (&to == &from) return;
+  poll();
+  require_one_type(from, nullptr);
+  const SlotId source = slot_of(from);
+  const SlotId target = writable_slot(to);
+  const State state = flow.slot(source).state;
+  if (state.presence < Presence::kPresent) return clear(to);
+  if (state.var == 0 && flow.is_private(flow.slot(target).birth)) {
+    return flow.share_base(target, flow.slot(source).base, site());
+  }
+  const Var value = flow.var_of(source);
+  const Var var = flow.begin_write(target, &tape.type(value), site());
+  tape.append(Code::kCopy, {}, var, {&value, 1});
+  flow.slot(target).state.may_borrow = state.may_borrow;
+  if (state.presence == Presence::kPresent) return;
+
+  flow.ensure_tag(target);
+  const Slot& slot = flow.slot(target);
+  const auto index = static_cast<int32_t>(std::ranges::find(slot.vars, var) - slot.vars.begin());
+  const Var tag = slot.tag;
+  const Var defined = primitive(Op::kCast, {&flow.slot(source).tag, 1}, {int64_t{0}});
+  const Var selected = primitive(
+      Op::kSelect, {{defined, var_of(Number::of(index + 1)), var_of(Number::of(int32_t{0}))}});
+  tape.append(Code::kCopy, {}, tag, {&selected, 1});
+  flow.assume(target, Presence::kMaybe);
+}
+
+void Tracer::move(Handle& to, Handle& from) {
+  if (&to == &from || deferred_ || refusal_) return;
+  const SlotId source = writable_slot(from);
+  const SlotId target = writable_slot(to);
+  if (flow.is_private(flow.slot(source).birth) && flow.is_private(flow.slot(target).birth)) {
+    flow.steal(target, source);
+    flow.slot(target).state.site = site();
+    if (flow.slot(target).name == nullptr) flow.slot(target).name = flow.slot(source).name;
+    if (!to.array_) to.array_ = from.array_;
+    return;
+  }
+  try {
+    copy(to, from);
+    clear(from);
+  } catch (...) {
+    defer();
+  }
+}
+
+SlotId Tracer::readable_slot(const Handle& handle) {
+  const SlotId id = slot_of(handle);
+  const State& state = flow.slot(id).state;
+  if (state.presence == Presence::kPresent && state.clash == 0) return id;
+  require_one_type(handle, nullptr);
+  if (flow.slot(slot_of(handle)).state.presence == Presence::kMaybe) before_check();
+  const SlotId current = slot_of(handle);
+  const Presence presence = flow.slot(current).state.presence;
+  if (presence < Presence::kPresent) throw Error(std::string(kUndefinedMessage));
+  if (presence == Presence::kMaybe) {
+    const Var defined = var_of(is_defined(handle));
+    flow.assume(current, Presence::kPresent);
+    check({&defined, 1}, std::string(kUndefinedMessage));
+  }
+  return slot_of(handle);
+}
+
+void Tracer::prepare(const Handle& handle) {
+  const Slot& slot = flow.slot(readable_slot(handle));
+  if (slot.state.var != 0 || !slot.state.may_borrow || memory.empty()) return;
+  const runtime::Array& array = *slot.base;
+  publish(memory.overlapping(array.data(), array.numel() * runtime::size_of(array.type().dtype)),
+          false, "reading a tensor whose memory was just written");
+}
+
+Var Tracer::primitive(Op op, std::span<const Var> operands, const runtime::Attributes& attributes,
+                      Handle* result) {
+  absl::InlinedVector<const runtime::Type*, 4> types;
+  for (const Var operand : operands) types.push_back(&tape.type(operand));
+  const runtime::Type type = runtime::infer(op, types, attributes);
+  const Var var = result != nullptr ? flow.begin_write(writable_slot(*result), &type, site())
+                                    : tape.new_var(type);
+  tape.append(Code::kPrimitive, site(), var, operands, attributes, op);
+  return var;
+}
+
+void Tracer::before_op() {
+  poll();
+  if (tape.size() <= kMaxInstructions) return;
+  need_host({Need::Reason::kLimit,
+             absl::StrCat("the graph has grown past ", kMaxInstructions, " instructions")});
+}
+
+void Tracer::before_check() {
+  if (open_tries > 0) need_host({Need::Reason::kEffect, "an op that can throw in a `try` block"});
+}
+
+void Tracer::check(std::span<const Var> operands, std::string message) {
+  protect_escaped();
+  tape.check(operands, {site(), std::move(message)});
+  settle_for(*frame);
+}
+
+Number Tracer::is_defined(const Handle& handle) {
+  const Slot& slot = flow.slot(slot_of(handle));
+  if (slot.state.presence != Presence::kMaybe) {
+    return Number::of(slot.state.presence == Presence::kPresent);
+  }
+  return unknown(Kind::kBool, primitive(Op::kCast, {&slot.tag, 1}, {int64_t{0}}), kAnySerial);
+}
+
+const runtime::ArrayPtr& Tracer::host_array(const Handle& handle, std::string_view reader) {
+  const SlotId id = readable_slot(handle);
+  if (flow.slot(id).state.var != 0) need_host({Need::Reason::kValue, std::string(reader)});
+  prepare(handle);
+  // A slot's own pointer would move as slots are added.
+  if (owns(handle)) handle.array_ = flow.slot(handle.slot_).base;
+  return handle.array_;
+}
+
+}  // namespace dy2st::trace

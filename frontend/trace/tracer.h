@@ -1,0 +1,177 @@
+// One static call in progress: it records, and runs the graph so far whenever the host needs it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "dy2st/handle.h"
+#include "dy2st/staged/control.h"
+#include "frontend/trace/flow.h"
+#include "frontend/trace/function.h"
+#include "frontend/trace/memory.h"
+#include "frontend/trace/need.h"
+
+namespace dy2st::trace {
+
+using detail::Handle;
+
+/// The ways in which tracing leaves a statement early. `depth` names the construct that handles it.
+struct Transfer : staged::Unwinding {
+  enum class Kind : uint8_t {
+    kDeadPath,  // No path goes on from here.
+    kRewind,    // Run the loop on the host after all.
+    kToElse,    // The graph so far has run, and really went to the else branch,
+    kToEnd,     // or to the construct's end.
+    kAbort,     // The program stops, if this path is real.
+  };
+
+  Kind kind = Kind::kDeadPath;
+  size_t depth = 0;
+  Need::Reason reason = Need::Reason::kEffect;
+  std::string refusal;  // For when the loop cannot run on the host either.
+  void (*stop)() = nullptr;
+};
+
+inline constexpr std::string_view kUndefinedMessage = "an undefined tensor is read";
+
+class Tracer {
+ public:
+  static constexpr size_t kMaxInstructions = 200'000;
+
+  Tracer();
+  /// The static call on this thread. Outside one, a tracer in which everything is known.
+  static Tracer& current();
+  static void run(Function& function, absl::FunctionRef<void()> body);
+
+  Site site() const { return {frame->file, frame->line}; }
+  bool allows_breaks() const { return function_ != nullptr && function_->allows_breaks(); }
+  Function* function() const { return function_; }
+
+  /// Runs the graph so far. In a region, it throws a Transfer unless this path is the real one.
+  void flush();
+  /// Call before anything that may make the graph fail: tensors just stored in the caller's
+  /// containers have no earlier value to keep.
+  void protect_escaped();
+
+  // The host (host.cc).
+  /// Returns once everything is known and no region is open.
+  void need_host(const Need& need);
+  [[noreturn]] void refuse(const Need& need);
+  [[noreturn]] void refuse(const std::string& message);
+  /// Whether untraced code could tell that the graph has not run yet.
+  bool has_pending() const;
+  bool is_quiet() const { return !flow.in_region() && !has_pending(); }
+  void settle(std::string_view what);
+  /// Settles if untraced code may run next in that frame.
+  void settle_for(const staged::Frame& running);
+  /// Ends the current path with the exception being handled.
+  void record_throw();
+  /// Keeps the exception being handled, where it cannot be thrown, until `poll`.
+  void defer();
+  void poll();
+
+  // Tensors (tensors.cc).
+  void birth(Handle& handle);
+  void death(const Handle& handle);
+  void copy(Handle& to, const Handle& from);
+  void move(Handle& to, Handle& from);
+  void clear(Handle& handle);
+  /// Whether the handle is part of a static call; throws if that is another thread's.
+  bool owns(const Handle& handle) const;
+  SlotId slot_of(const Handle& handle);
+  SlotId writable_slot(Handle& handle);
+  /// The slot of a tensor that is defined and has one type.
+  SlotId readable_slot(const Handle& handle);
+  /// Call these for an op and each of its operands before taking any variable: they may run the
+  /// graph.
+  void before_op();
+  void prepare(const Handle& handle);
+  Var primitive(runtime::Op op, std::span<const Var> operands,
+                const runtime::Attributes& attributes = {}, Handle* result = nullptr);
+  /// Call before reading a check's operands, since it may run the graph.
+  void before_check();
+  void check(std::span<const Var> operands, std::string message);
+  void require_one_type(const Handle& handle, const char* subject);
+  Number is_defined(const Handle& handle);
+  const runtime::ArrayPtr& host_array(const Handle& handle, std::string_view reader);
+
+  // Numbers (numbers.cc).
+  Number unknown(Kind kind, Var var, Serial origin);
+  Var var_of(const Number& number);
+  void assign(Var var, const Number& number);
+  Serial origin_of(const Number& number) const;
+  void follow(Number& number, const Number& other);
+  void release(Number& number);
+  Number read(const void* address, Kind kind);
+  Number read_entry(SlotId entry);
+  void write(void* address, const Number& value);
+  void write_entry(SlotId entry, const Number& value);
+  SlotId entry_at(void* address, Kind kind);
+  /// Makes memory hold what these entries do. For writing, they must be gone, too.
+  void publish(const Memory::Entries& entries, bool for_writing, std::string_view what);
+  /// Gives an optional a payload of zeros, and its flag an entry.
+  SlotId engage(void* flag, const Layout& optional);
+  void before_writing(const void* first, size_t size, std::string_view what);
+  /// Gives an object the numbers of value `index` of a carry.
+  void receive(staged::Carry* carry, int index, std::byte* object);
+  /// Puts the numbers staged in these bytes in a carry, or else in memory.
+  void send(staged::Carry::Place place, const std::byte* first, size_t size, std::string_view what);
+  void erase_entries(const Memory::Entries& entries);
+
+  Tape tape;
+  Flow flow{tape};
+  Memory memory{flow};
+  staged::Frame* frame;
+  uint64_t writes = 0;
+  int open_tries = 0;
+  bool may_have_escapes = false;
+  int64_t unrolling = 1;  // The product of the trips of the short loops being unrolled.
+
+ private:
+  struct Exit {
+    Transfer::Kind kind;
+    size_t depth;
+  };
+
+  struct Escaped {
+    SlotId slot;
+    uint32_t generation;
+    Var var;
+  };
+  class Values;
+
+  /// The entry of exactly this number, once no other overlaps it; 0 if it has none.
+  SlotId exact_entry(const void* address, Kind kind, bool for_writing);
+
+  // Running the graph (flush.cc).
+  void begin_piece();
+  std::vector<Exit> close_tape();
+  void add_outputs(SlotId id, const State& state, std::vector<Var>& outputs) const;
+  void write_back(const Values* values, bool only_outside);
+  void recover_escaped();
+  void write_back_entry(SlotId entry, const Number& value);
+  void finish(const std::exception_ptr& thrown);
+
+  staged::Frame root_{staged::Frame::Root{}};
+  Function* function_ = nullptr;
+  Function::Report report_;
+  uint32_t id_;
+  /// Handles from outside the call that were only read. Threads may share them, so they stay as is.
+  absl::flat_hash_map<const Handle*, SlotId> shared_;
+  std::exception_ptr deferred_;
+  std::exception_ptr refusal_;
+  const void* call_frame_ = nullptr;
+  /// Says how the graph ended: 0 at the tape's end, n with throw n, -n by exit n.
+  Var outcome_ = 0;
+  std::vector<Escaped> escaped_;
+  Tape::Mark escaped_mark_;
+};
+
+}  // namespace dy2st::trace
