@@ -25,6 +25,4 @@ if(rewriter_sources)
   target_precompile_headers(dy2st_rewriter PRIVATE rewriter/pch.h)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/driver/CMakeLists.txt)
-  add_subdirectory(driver)
-endif()
+add_subdirectory(driver)

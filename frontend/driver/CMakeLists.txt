@@ -1,0 +1,25 @@
+# These programs spend their time waiting for compilers.
+add_compile_options(-O1)
+
+dy2st_sources(support_sources support)
+add_library(dy2st_driver_support STATIC ${support_sources})
+set_target_properties(dy2st_driver_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(dy2st_driver_support PUBLIC dy2st_llvm_headers)
+
+file(GLOB driver_sources CONFIGURE_DEPENDS *.cc)
+add_executable(dy2st_driver ${driver_sources})
+add_executable(dy2st::driver ALIAS dy2st_driver)
+set_target_properties(dy2st_driver PROPERTIES
+  OUTPUT_NAME dy2st-c++ EXPORT_NAME driver DY2ST_PATH ${PROJECT_BINARY_DIR}/bin/dy2st-c++)
+target_compile_definitions(dy2st_driver PRIVATE
+  DY2ST_CLANG_RESOURCE_DIR="${DY2ST_CLANG_RESOURCE_DIR}")
+target_link_libraries(dy2st_driver PRIVATE dy2st_driver_support dy2st_clang_options)
+
+add_executable(dy2st_rewrite rewrite/main.cc)
+set_target_properties(dy2st_rewrite PROPERTIES
+  OUTPUT_NAME dy2st-rewrite RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_link_libraries(dy2st_rewrite PRIVATE dy2st_driver_support)
+if(TARGET dy2st_rewriter)
+  target_link_libraries(dy2st_rewrite PRIVATE dy2st_rewriter)
+  add_dependencies(dy2st_driver dy2st_rewrite)
+endif()

@@ -1,0 +1,44 @@
+// Runs the rewriter on one source file, and the compiler on what it wrote.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "frontend/driver/arguments.h"
+#include "frontend/driver/support/shadow_tree.h"
+#include "frontend/driver/toolchain.h"
+
+namespace dy2st::driver {
+
+class Rewriting {
+ public:
+  Rewriting(const Words& compiler, const Arguments& flags, std::string source, const Path& scratch);
+
+  /// Fills the shadow tree. `included` is what the compiler reads.
+  bool rewrite(const std::vector<Path>& included);
+  /// Prints the rewritten files instead, with their parts in place.
+  bool print();
+  /// `command` is the compiler, with what to make and where.
+  bool compile(const Words& command);
+  /// Leaves the parts that `messages` names out of the next rewrite. False if there are none.
+  bool reject_named_parts();
+
+  /// What the last step wrote to standard error.
+  std::string messages() const;
+  const std::set<std::string>& rejected_parts() const { return rejected_parts_; }
+
+ private:
+  bool run_rewriter(const Words& options);
+  bool run_logged(const Words& command);
+
+  Path scratch_;
+  std::string source_;
+  Arguments flags_;
+  Toolchain toolchain_;
+  ShadowTree tree_;
+  std::set<std::string> rejected_parts_;
+  std::string messages_;
+};
+
+}  // namespace dy2st::driver
