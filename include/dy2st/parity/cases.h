@@ -1,0 +1,58 @@
+// How a file that dy2st-check compiles hands over its cases.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "dy2st/parity/parity.h"
+
+namespace dy2st::parity {
+
+struct Registration {
+  /// For DY2ST_CHECK. `text` is the macro's arguments.
+  Registration(const char* text, const char* file, int line, Report (*run)(const Tolerance&));
+  /// For --fn with --input.
+  explicit Registration(Report (*run)(const Tolerance&, const std::vector<Tensor>& inputs));
+};
+
+template <size_t>
+using TensorAt = Tensor;
+
+template <class F, class... Arguments>
+constexpr bool returns_comparable() {
+  using Result = std::remove_cvref_t<std::invoke_result_t<F&, Arguments&...>>;
+  if constexpr (std::is_void_v<Result>) {
+    return true;
+  } else {
+    return is_comparable<Result>();
+  }
+}
+
+template <class F, class... Arguments>
+Report check_if_comparable(const Tolerance& tolerance, F fn, const Arguments&... arguments) {
+  if constexpr (returns_comparable<F, Arguments...>()) {
+    return check(tolerance, fn, arguments...);
+  } else {
+    return unchecked("the function's result has a type that cannot be compared");
+  }
+}
+
+/// Passes the inputs one by one or as a vector, as `fn` takes them.
+template <class F, size_t... I>
+Report check_inputs(const Tolerance& tolerance, F fn, const std::vector<Tensor>& inputs,
+                    std::index_sequence<I...> /*positions*/) {
+  if constexpr (std::is_invocable_v<F&, TensorAt<I>&...>) {
+    return check_if_comparable(tolerance, fn, inputs[I]...);
+  } else if constexpr (std::is_invocable_v<F&, std::vector<Tensor>&>) {
+    return check_if_comparable(tolerance, fn, inputs);
+  } else {
+    return unchecked("the function takes neither " + std::to_string(sizeof...(I)) +
+                     (sizeof...(I) == 1 ? " tensor" : " tensors") +
+                     " (one for each --input) nor a vector of tensors");
+  }
+}
+
+}  // namespace dy2st::parity

@@ -1,0 +1,20 @@
+# The comparison is in the one library, for <dy2st/testing.h>.
+dy2st_add_layer(dy2st_parity parity)
+target_link_libraries(dy2st_parity PRIVATE dy2st_abseil)
+target_link_libraries(dy2st PRIVATE dy2st_parity)
+
+# What dy2st-check links a user's file with.
+dy2st_sources(runner_sources check/runner)
+add_library(dy2st_check_runner SHARED ${runner_sources})
+set_target_properties(dy2st_check_runner PROPERTIES OUTPUT_NAME dy2st_check INSTALL_RPATH $ORIGIN)
+target_link_libraries(dy2st_check_runner PUBLIC dy2st::dy2st PRIVATE dy2st_abseil CLI11::CLI11)
+
+file(GLOB check_sources CONFIGURE_DEPENDS check/*.cc)
+add_executable(dy2st_check ${check_sources})
+set_target_properties(dy2st_check PROPERTIES OUTPUT_NAME dy2st-check INSTALL_RPATH $ORIGIN/../lib)
+target_link_libraries(dy2st_check PRIVATE dy2st_check_runner dy2st_driver_support dy2st_llvm)
+add_dependencies(dy2st_check dy2st_driver)
+
+# Optimising the command line's parser would only lengthen the build.
+target_compile_options(dy2st_check_runner PRIVATE -O0)
+target_compile_options(dy2st_check PRIVATE -O0)

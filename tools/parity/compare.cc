@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "dy2st/parity/leaves.h"
+
+namespace dy2st::parity {
+namespace {
+
+// The shortest text that tells a number from its neighbours.
+template <class T>
+std::string number_text(T value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value ? "true" : "false";
+  } else {
+    std::array<char, 32> text{};
+    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+  }
+}
+
+std::string describe(const Leaf& leaf) {
+  if (const auto* text = std::get_if<std::string>(&leaf.value)) return *text;
+  if (const auto* number = std::get_if<double>(&leaf.value)) return number_text(*number);
+  const auto& tensor = std::get<Tensor>(leaf.value);
+  if (!tensor.defined()) return "an undefined tensor";
+  return absl::StrCat(std::string(to_string(tensor.dtype())), to_string(tensor.shape()));
+}
+
+std::string index_text(const Shape& shape, int64_t position) {
+  if (shape.empty()) return "";
+  std::vector<int64_t> index(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    index[axis] = position % shape[axis];
+    position /= shape[axis];
+  }
+  return absl::StrCat(" at index [", absl::StrJoin(index, ","), "]");
+}
+
+class Comparer {
+ public:
+  explicit Comparer(const Tolerance& tolerance) : tolerance_(tolerance) {}
+
+  void add(const Leaf& expected, const Leaf& actual) {
+    const auto* tensor = std::get_if<Tensor>(&expected.value);
+    const auto* number = std::get_if<double>(&expected.value);
+    if (expected.path != actual.path) {
+      differ({"the next part", expected.path, actual.path});
+    } else if (number != nullptr && std::holds_alternative<double>(actual.value)) {
+      if (!agree(*number, std::get<double>(actual.value))) differ(expected, actual);
+    } else if (expected.value.index() != actual.value.index() ||
+               describe(expected) != describe(actual)) {
+      differ(expected, actual);
+    } else if (tensor != nullptr && tensor->defined()) {
+      detail::with_stored_type(tensor->dtype(), [&]<class T>(T) {
+        add_elements<T>(expected.path, *tensor, std::get<Tensor>(actual.value));
+      });
+    }
+  }
+
+  void differ(Difference difference) {
+    if (!comparison_.first_difference) comparison_.first_difference = std::move(difference);
+  }
+
+  const Comparison& comparison() const { return comparison_; }
+
+ private:
+  void differ(const Leaf& expected, const Leaf& actual) {
+    differ({expected.path, describe(expected), describe(actual)});
+  }
+
+  template <class T>
+  void add_elements(const std::string& path, const Tensor& expected, const Tensor& actual) {
+    const std::span<const T> want = expected.data<T>();
+    const std::span<const T> got = actual.data<T>();
+    for (size_t i = 0; i < want.size(); ++i) {
+      if (agree(want[i], got[i]) || comparison_.first_difference) continue;
+      differ({path + index_text(expected.shape(), static_cast<int64_t>(i)), number_text(want[i]),
+              number_text(got[i])});
+    }
+  }
+
+  template <class T>
+  bool agree(T expected, T actual) {
+    if (expected == actual || (std::isnan(expected) && std::isnan(actual))) return true;
+    const bool finite = std::isfinite(expected) && std::isfinite(actual);
+    // Wide enough for the difference of two int64 values.
+    const auto error = finite ? static_cast<double>(std::abs(static_cast<long double>(actual) -
+                                                             static_cast<long double>(expected)))
+                              : std::numeric_limits<double>::infinity();
+    comparison_.largest_error = std::max(comparison_.largest_error, error);
+    return std::is_floating_point_v<T> && finite &&
+           error <= tolerance_.atol + (tolerance_.rtol * std::abs(static_cast<double>(expected)));
+  }
+
+  Tolerance tolerance_;
+  Comparison comparison_;
+};
+
+}  // namespace
+
+Comparison compare(const Leaves& expected, const Leaves& actual, const Tolerance& tolerance) {
+  Comparer comparer(tolerance);
+  for (size_t i = 0; i < std::min(expected.size(), actual.size()); ++i) {
+    comparer.add(expected[i], actual[i]);
+  }
+  if (expected.size() != actual.size()) {
+    comparer.differ(
+        {"the number of parts", number_text(expected.size()), number_text(actual.size())});
+  }
+  return comparer.comparison();
+}
+
+}  // namespace dy2st::parity

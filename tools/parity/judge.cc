@@ -1,0 +1,84 @@
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <exception>
+#include <memory>
+#include <string>
+#include <typeinfo>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "dy2st/error.h"
+#include "dy2st/handle.h"
+#include "dy2st/parity/parity.h"
+
+namespace dy2st::parity {
+namespace {
+
+struct Thrown {
+  std::string text = "nothing";
+  std::string message;
+  bool is_error = false;
+  bool is_refusal = false;
+};
+
+std::string current_exception_type() {
+  const char* mangled = abi::__cxa_current_exception_type()->name();
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
+  return name != nullptr ? name.get() : mangled;
+}
+
+Thrown examine(const std::exception_ptr& thrown) {
+  if (!thrown) return {};
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const std::exception& error) {
+    return {absl::StrCat(current_exception_type(), " (", error.what(), ")"), error.what(),
+            dynamic_cast<const Error*>(&error) != nullptr,
+            dynamic_cast<const ConversionError*>(&error) != nullptr};
+  } catch (...) {
+    return {current_exception_type(), "", false, false};
+  }
+}
+
+Report make_report(Verdict verdict, std::string detail, double largest_error = 0) {
+  return {verdict, std::move(detail), largest_error, std::nullopt};
+}
+
+Leaves all_leaves(const Outcome& outcome) {
+  Leaves leaves = outcome.result;
+  leaves.insert(leaves.end(), outcome.arguments.begin(), outcome.arguments.end());
+  return leaves;
+}
+
+}  // namespace
+
+Report judge(const Outcome& eager, const Outcome& compiled, const Tolerance& tolerance) {
+  const Thrown expected = examine(eager.thrown);
+  const Thrown actual = examine(compiled.thrown);
+  if (actual.is_refusal) return make_report(Verdict::kRefused, actual.message);
+  if (expected.text != actual.text) {
+    return make_report(Verdict::kMismatch, absl::StrCat("eager throws ", expected.text,
+                                                        ", static throws ", actual.text));
+  }
+  const std::string note = eager.thrown ? "both throw " + expected.text : "";
+  // After an Error, what a static call was updating may keep an earlier value.
+  if (expected.is_error) return make_report(Verdict::kAgree, note);
+
+  const auto [difference, largest_error] =
+      compare(all_leaves(eager), all_leaves(compiled), tolerance);
+  if (!difference) return make_report(Verdict::kAgree, note, largest_error);
+  return make_report(Verdict::kMismatch,
+                     absl::StrCat(difference->where, ": eager ", difference->expected, ", static ",
+                                  difference->actual),
+                     largest_error);
+}
+
+Report unchecked(std::string reason) { return make_report(Verdict::kUnchecked, std::move(reason)); }
+
+bool static_calls_are_eager() {
+  return !to_static(staged::enrolled([] { return detail::recording; }))();
+}
+
+}  // namespace dy2st::parity
