@@ -4,20 +4,24 @@ project(dy2st VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Eager tensor code as JIT-compiled graphs")
 
 option(DY2ST_BUILD_TESTS "Build dy2st's tests" ${PROJECT_IS_TOP_LEVEL})
+option(DY2ST_TEST_FETCH_CONTENT "Add the slow test that fetches and builds the last commit")
 set(DY2ST_SANITIZE "" CACHE STRING "Sanitizers for the library and the tests, as in -fsanitize=")
 
 include(cmake/targets.cmake)
 include(cmake/dy2st_enable.cmake)
-foreach(dependency abseil cli11 clang llvm onednn openmp sleef)
+foreach(dependency abseil cli11 llvm clang onednn openmp sleef)
   include(third_party/${dependency}.cmake)
 endforeach()
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)
 add_subdirectory(frontend)
-#add_subdirectory(tools)
-#include(cmake/install.cmake)
+add_subdirectory(tools)
+include(cmake/install.cmake)
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(benchmarks)
+endif()
 if(DY2ST_BUILD_TESTS)
   include(third_party/googletest.cmake)
   enable_testing()

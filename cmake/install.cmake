@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 # The tools find the other folders from bin/, so these names are fixed.
 install(TARGETS dy2st dy2st_driver EXPORT dy2st-targets
         LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
-install(TARGETS dy2st_check RUNTIME DESTINATION bin)
+install(TARGETS dy2st_check dy2st_check_runner LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(TARGETS dy2st_rewrite RUNTIME DESTINATION libexec)
 install(DIRECTORY include/dy2st DESTINATION include)
 install(FILES LICENSE DESTINATION share/doc/dy2st)

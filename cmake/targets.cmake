@@ -40,3 +40,14 @@ function(dy2st_add_layer target)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   dy2st_sanitize(${target})
 endfunction()
+
+# The frontend for the project's own programs: its failures are errors, and its changes rebuild them.
+function(dy2st_enable_strictly target)
+  dy2st_enable(${target})
+  get_target_property(launcher ${target} CXX_COMPILER_LAUNCHER)
+  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+               env DY2ST_STRICT_FRONTEND=1 ${launcher})
+  get_target_property(sources ${target} SOURCES)
+  set_property(SOURCE ${sources} APPEND PROPERTY OBJECT_DEPENDS
+               ${PROJECT_BINARY_DIR}/bin/dy2st-c++ ${PROJECT_BINARY_DIR}/libexec/dy2st-rewrite)
+endfunction()

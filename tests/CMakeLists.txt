@@ -1,3 +1,5 @@
+add_custom_target(tests)
+
 # One executable of GoogleTest tests, from the sources under a folder.
 function(dy2st_add_tests folder)
   dy2st_sources(sources ${folder})
@@ -6,6 +8,7 @@ function(dy2st_add_tests folder)
   endif()
   set(target ${folder}_tests)
   add_executable(${target} ${sources})
+  add_dependencies(tests ${target})
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock_main)
   # Tests take longer to compile than to run.
   target_compile_options(${target} PRIVATE -O0)
@@ -18,3 +21,25 @@ endfunction()
 dy2st_add_tests(runtime dy2st_runtime)
 dy2st_add_tests(compiler dy2st_runtime dy2st_compiler)
 dy2st_add_tests(frontend dy2st::dy2st dy2st_abseil)
+dy2st_add_tests(parity dy2st::testing)
+dy2st_enable_strictly(parity_tests)
+
+# The rest build programs of their own, which a sanitized library would not run in.
+if(DY2ST_SANITIZE)
+  return()
+endif()
+
+add_library(dy2st_test_support STATIC support/workspace.cc)
+target_link_libraries(dy2st_test_support PUBLIC dy2st_driver_support dy2st_llvm GTest::gmock)
+target_compile_options(dy2st_test_support PRIVATE -O0)
+target_compile_definitions(dy2st_test_support PRIVATE
+  DY2ST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" DY2ST_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+add_dependencies(dy2st_test_support dy2st_check)
+
+dy2st_add_tests(driver dy2st_test_support)
+dy2st_add_tests(tools dy2st_test_support dy2st::dy2st)
+dy2st_add_tests(packaging dy2st_test_support)
+if(DY2ST_TEST_FETCH_CONTENT)
+  add_test(NAME FetchContent COMMAND packaging_tests --gtest_also_run_disabled_tests
+                                     --gtest_filter=*.DISABLED_Fetches*)
+endif()

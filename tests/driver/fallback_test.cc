@@ -1,0 +1,76 @@
+// The frontend never breaks a build that works without it, and never hides that it stood aside.
+#include "tests/driver/driver.h"
+
+namespace dy2st::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Fallback : public Driver {
+ protected:
+  Fallback() { write("halve.h", kHalveHeader); }
+
+  Result compile_leniently(const std::string& compiler) const {
+    return compile({"main.cc", "-o", "program"},
+                   {"DY2ST_STRICT_FRONTEND=0", "DY2ST_CXX=" + compiler});
+  }
+
+  /// A compiler that first damages each rewritten file under `where` that has `word` in it.
+  std::string saboteur(const std::string& where, const std::string& word) const {
+    write("saboteur", R"(for source; do :; done
+case $source in */shadow/*)
+  grep -rlZ )" + word + R"( "${source%%/shadow/*}/)" +
+                          where +
+                          R"(" | xargs -0r sed -i '$a int broken = ;'
+esac
+exec g++ "$@")");
+    return "sh saboteur";
+  }
+};
+
+TEST_F(Fallback, AUsersErrorComesFromTheirCompilerAlone) {
+  write_main("#include \"halve.h\"\nint x = undeclared;");
+  const Result result = compile_leniently("g++");
+  EXPECT_THAT(result, ExitsWith(1));
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("main.cc:2:9: error: 'undeclared' was not declared"),
+                                   Not(HasSubstr("dy2st-c++"))));
+}
+
+TEST_F(Fallback, WhatClangCannotReadIsBuiltAsItIs) {
+  write_main("#include \"halve.h\"\n#ifdef __clang__\n#error not for Clang\n#endif");
+  const Result result = compile_leniently("g++");
+  EXPECT_THAT(result, ExitsWith(0));
+  EXPECT_THAT(result.errors, HasSubstr("warning: main.cc is compiled without the frontend"));
+  EXPECT_EQ(run({"./program"}).output, "refused\n");
+
+  const Result strict = compile({"-c", "main.cc"}, {"DY2ST_CXX=g++"});
+  EXPECT_THAT(strict, ExitsWith(1));
+  EXPECT_THAT(strict.errors, HasSubstr("not for Clang"));
+  EXPECT_FALSE(exists(folder() / "main.o"));
+}
+
+TEST_F(Fallback, AStagedCopyThatDoesNotCompileIsLeftOut) {
+  write_main(R"(#include "halve.h"
+dy2st::Tensor other(dy2st::Tensor unlucky) {
+  if (unlucky > 0) return -unlucky;
+  return unlucky;
+})");
+  const Result result = compile_leniently(saboteur("parts", "unlucky"));
+  EXPECT_THAT(result, ExitsWith(0));
+  EXPECT_THAT(result.errors,
+              HasSubstr("does not compile, so static calls will refuse its function"));
+  EXPECT_EQ(run({"./program"}).output, kHalveOutput);
+}
+
+TEST_F(Fallback, ARewrittenFileThatDoesNotCompileIsBuiltAsItWas) {
+  write_main("#include \"halve.h\"\nint unlucky;");
+  const Result result = compile_leniently(saboteur("shadow", "unlucky"));
+  EXPECT_THAT(result, ExitsWith(0));
+  EXPECT_THAT(result.errors, HasSubstr("because its rewritten form does not compile"));
+  EXPECT_EQ(run({"./program"}).output, "refused\n");
+}
+
+}  // namespace
+}  // namespace dy2st::test

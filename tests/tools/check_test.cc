@@ -1,0 +1,166 @@
+// dy2st-check, run as a user runs it.
+#include <dy2st/dy2st.h>
+
+#include <algorithm>
+
+#include "tests/support/workspace.h"
+
+namespace dy2st::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr const char* kFile = "my prog.cc";
+
+class Check : public Workspace {
+ protected:
+  void write_program(const std::string& code) const {
+    write(kFile, "#include <dy2st/dy2st.h>\nusing namespace dy2st;\n" + code);
+  }
+
+  Result check(const Words& arguments, const Words& environment = {}) const {
+    return run(environment + Words{build_folder() / "bin/dy2st-check"} + arguments);
+  }
+
+  static void expect_one_message(const Result& result, const std::string& message) {
+    EXPECT_THAT(result, ExitsWith(2));
+    EXPECT_THAT(result.errors, HasSubstr(message));
+    EXPECT_EQ(std::ranges::count(result.errors, '\n'), 1) << result;
+    EXPECT_EQ(result.output, "");
+  }
+};
+
+// The second call of this is the static one, and differs in one element.
+constexpr const char* kDrifts = R"(int calls = 0;
+Tensor drifts(Tensor x) {
+  x.at(1, 2) += 0.25 * calls++;
+  return x;
+}
+DY2ST_CHECK(drifts, ones({2, 3}));
+)";
+
+TEST_F(Check, PassesTheExample) {
+  const Result result = check({source_folder() / "examples/break_continue.cc"});
+  EXPECT_THAT(result, SucceedsQuietly());
+  EXPECT_THAT(result.output, ContainsRegex("ok +newton_sqrt \\(.*break_continue.cc:[0-9]+\\): "
+                                           "largest error 0, 1 while, [0-9]+ cond, 1 graph\n"));
+  EXPECT_THAT(result.output, HasSubstr("6 passed, 0 failed"));
+}
+
+TEST_F(Check, FailsAFunctionThatDiffersBetweenTheModes) {
+  write_program(std::string(kDrifts) +
+                "DY2ST_CHECK([](Tensor a, Tensor b) { return a + b; }, ones({2}), ones({2}));");
+  const Result result = check({kFile});
+  EXPECT_THAT(result, ExitsWith(1));
+  EXPECT_THAT(result.output, AllOf(HasSubstr("MISMATCH drifts (my prog.cc:8): largest error 0.25"),
+                                   HasSubstr("result at index [1,2]: eager 1, static 1.25"),
+                                   HasSubstr("ok       lambda"), HasSubstr("1 passed, 1 failed")));
+}
+
+TEST_F(Check, TakesTolerancesAndSelectsCasesByName) {
+  write_program(std::string(kDrifts) + "DY2ST_CHECK([](Tensor x) { return x; }, ones({2}));");
+  const Result result = check({kFile, "--fn", "drifts", "--rtol", "0.15", "--atol", "0.15"});
+  EXPECT_THAT(result, SucceedsQuietly());
+  EXPECT_THAT(result.output, HasSubstr("1 passed, 0 failed"));
+}
+
+TEST_F(Check, FailsARefusal) {
+  write_program(R"(std::vector<Tensor> uneven(Tensor x) {
+  if (sum(x) > 0) return {x, x};
+  return {x};
+})");
+  const Result result = check({kFile, "--fn", "uneven", "--input", "float32[2]"});
+  EXPECT_THAT(result, ExitsWith(1));
+  EXPECT_THAT(result.output, AllOf(HasSubstr("REFUSED  uneven"), ContainsRegex("prog.cc:[45]"),
+                                   HasSubstr("different number of return values")));
+}
+
+TEST_F(Check, FailsAProgramThatEndsEarly) {
+  write_program("Tensor leaves(Tensor) { std::exit(0); }\nDY2ST_CHECK(leaves, ones({1}));");
+  const Result result = check({kFile});
+  EXPECT_THAT(result, ExitsWith(1));
+  EXPECT_THAT(result.errors, HasSubstr("ended before its checks did"));
+}
+
+TEST_F(Check, CallsAHiddenFunctionBesideMainWithEachKindOfInput) {
+  write_program(R"(#include <iostream>
+namespace my {
+static Tensor show(const std::vector<Tensor>& in) {
+  std::cout << in[0] << in[1].dtype() << in[1].shape() << in[1] << "\n";
+  return in[0] + in[1];
+}
+}
+int main() { return 7; })");
+  save_npy(folder() / "my data.npy", tensor({4, 5}));
+  const Words arguments = {kFile,         "--fn",    "my::show",    "--input",
+                           "my data.npy", "--input", "float64[3,2]"};
+  const Result result = check(arguments);
+  EXPECT_THAT(result, SucceedsQuietly());
+  EXPECT_THAT(result.output, HasSubstr("[4 5]float64[3,2]"));
+  EXPECT_EQ(check(arguments + Words{"--seed", "0"}).output, result.output);
+  EXPECT_NE(check(arguments + Words{"--seed", "1"}).output, result.output);
+}
+
+TEST_F(Check, DumpsEachForm) {
+  write(kFile, std::string(kHalveHeader).substr(sizeof("#pragma once")));
+  const Result result = check({"--dump", "source", "--dump", "graph", "--dump", "llvm", "--dump",
+                               "asm", kFile, "--fn", "halve", "--input", "float32[]"});
+  EXPECT_THAT(result, SucceedsQuietly());
+  EXPECT_THAT(result.output,
+              AllOf(HasSubstr("staged::Loop"), Not(HasSubstr("/parts/")), HasSubstr("= while"),
+                    HasSubstr("define "), HasSubstr(".globl")));
+}
+
+TEST_F(Check, RefusesBadUsageBeforeCompiling) {
+  write_program("this is never compiled");
+  write("cut.npy", "\x93NUMPY");
+  const auto with_input = [&](const std::string& input) {
+    return check({kFile, "--fn", "f", "--input", input});
+  };
+  expect_one_message(check({}), "file is required");
+  expect_one_message(check({"absent.cc"}), "cannot read absent.cc: No such file");
+  expect_one_message(check({"."}), "cannot read .: Is a directory");
+  expect_one_message(check({kFile, "--fast"}), "--fast");
+  expect_one_message(check({kFile, "--dump", "ast"}), "ast not in");
+  expect_one_message(check({kFile, "--rtol", "-1"}), "--rtol must be");
+  expect_one_message(check({kFile, "--atol", "nan"}), "--atol must be");
+  expect_one_message(check({kFile, "--input", "bool[]"}), "--input requires --fn");
+  expect_one_message(check({kFile, "--fn", "f); g("}), "--fn takes the name of a function");
+  expect_one_message(with_input("float32"), "bad --input 'float32': expected a .npy file");
+  expect_one_message(with_input("float16[2]"), "'float16' is not bool, int32");
+  expect_one_message(with_input("int32[2,-1]"), "'-1' is not an extent");
+  expect_one_message(with_input("int32[99999,99999]"), "more than 268435456 elements");
+  expect_one_message(with_input("absent.npy"), "bad --input 'absent.npy'");
+  expect_one_message(with_input("cut.npy"), "bad --input 'cut.npy'");
+}
+
+TEST_F(Check, RefusesAFunctionThatItCannotCall) {
+  write_program("Tensor twice(Tensor x) { return x * 2; }");
+  expect_one_message(check({kFile, "--fn", "thrice", "--input", "bool[]"}),
+                     "my prog.cc has no function 'thrice'");
+  expect_one_message(check({kFile, "--fn", "twice", "--input", "bool[]", "--input", "bool[]"}),
+                     "takes neither 2 tensors");
+}
+
+TEST_F(Check, NeverPassesWithoutComparing) {
+  write_program("Tensor* address(Tensor& x) { return &x; }\nTensor same(Tensor x) { return x; }");
+  expect_one_message(check({kFile}), "has no DY2ST_CHECK case");
+  expect_one_message(check({kFile, "--fn", "address", "--input", "bool[]"}), "cannot be compared");
+  expect_one_message(check({kFile, "--fn", "same", "--input", "bool[]"}, {"DY2ST_EAGER=1"}),
+                     "would make both calls eager");
+}
+
+TEST_F(Check, ShowsTheCompilersErrors) {
+  write_program("Tensor f(Tensor x) { return undeclared; }");
+  const Result result = check({kFile, "--fn", "f", "--input", "bool[]"});
+  EXPECT_THAT(result, ExitsWith(2));
+  EXPECT_THAT(result.errors,
+              AllOf(ContainsRegex("my prog.cc:3:[0-9]+: error: .*undeclared"),
+                    HasSubstr("my prog.cc does not compile"), Not(HasSubstr("caller"))));
+}
+
+}  // namespace
+}  // namespace dy2st::test
