@@ -81,11 +81,12 @@ ArrayPtr Array::view(const ArrayPtr& source, Extents extents, Extents strides, i
 }
 
 bool Array::is_writable(const ArrayPtr& array) {
-  const bool writable = array.use_count() == 1 && array->contiguous_ && !array->borrowed_ &&
-                        array->owner_.use_count() <= 1;
-  // Orders the coming writes after the reads of a thread that has just let go of the array.
-  std::atomic_thread_fence(std::memory_order_acquire);
-  return writable;
+  if (array.use_count() != 1 || array->owner_.use_count() > 1) return false;
+  // Those counts were read relaxed. Dropping a reference acquires, which orders the coming writes
+  // after the reads of a thread that has just let go; ThreadSanitizer would not see a fence.
+  ArrayPtr(array).reset();
+  ArrayPtr(array->owner_).reset();
+  return array->contiguous_ && !array->borrowed_;
 }
 
 const std::byte* Array::packed_data() const {

@@ -9,6 +9,7 @@
 #include "dy2st/dtype.h"
 #include "runtime/cpu.h"
 #include "runtime/op.h"
+#include "runtime/type.h"
 
 // SLEEF's symbols are spelled from their parts.
 
@@ -104,6 +105,7 @@ struct Row {
 }  // namespace
 
 std::optional<SleefFunction> sleef_function(Op op, DType dtype, int lanes) {
+  if (op == Op::kLog1p && lanes * size_of(dtype) > kWidestNativeCall) return std::nullopt;
   // The first row that fits is the one to use.
   static const std::array rows = {DY2ST_SOUND_FUNCTIONS(DY2ST_ROW)
                                       DY2ST_BOTH(DY2ST_LOG1P_ROW, kLog1p, log1p)};

@@ -3,6 +3,7 @@
 // the other lanes nor on the width, so eager and generated code may each take any width on offer.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string_view>
 
@@ -19,8 +20,17 @@ struct SleefFunction {
   void (*address)();
 };
 
+/// The widest vector, in bytes, that this build's C++ can pass to one. Clang puts wider ones on the
+/// stack unless the whole file is compiled for AVX, whatever the function's own target.
+#ifdef __clang__
+inline constexpr size_t kWidestNativeCall = 16;
+#else
+inline constexpr size_t kWidestNativeCall = 64;
+#endif
+
 /// Null if the op is not SLEEF's in this dtype, or if this processor has no such width. It has one
-/// lane and 16 bytes always, 32 bytes with AVX2 and FMA, and 64 bytes with AVX-512.
+/// lane and 16 bytes always, 32 bytes with AVX2 and FMA, and 64 bytes with AVX-512; but kLog1p
+/// passes through C++, and so stops at kWidestNativeCall.
 std::optional<SleefFunction> sleef_function(Op op, DType dtype, int lanes);
 
 }  // namespace dy2st::runtime::math

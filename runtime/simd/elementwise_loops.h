@@ -82,9 +82,16 @@ struct VectorLoop {
 
   template <Op Primitive, class... Vecs>
   static Vec sleef(Vecs... operands) {
-    static const auto address =
-        math::sleef_function(Primitive, dtype_of<T>, L::kCount).value().address;
-    return reinterpret_cast<Vec (*)(Vecs...)>(address)(operands...);
+    constexpr size_t kBytes = std::min(sizeof(Vec), math::kWidestNativeCall);
+    using Part = Vector<T, kBytes>;
+    using Parts = std::array<Part, sizeof(Vec) / kBytes>;
+    static const auto function =
+        reinterpret_cast<Part (*)(std::conditional_t<true, Part, Vecs>...)>(
+            math::sleef_function(Primitive, dtype_of<T>, kBytes / sizeof(T)).value().address);
+    Parts parts;
+    for (size_t i = 0; i < parts.size(); ++i)
+      parts[i] = function(__builtin_bit_cast(Parts, operands)[i]...);
+    return __builtin_bit_cast(Vec, parts);
   }
 
   template <Op Primitive>

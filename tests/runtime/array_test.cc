@@ -1,5 +1,8 @@
 #include "runtime/array.h"
 
+#include <omp.h>
+
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstdint>
@@ -182,7 +185,7 @@ TEST(Threads, VisitEachIndexOnceEvenWhenNested) {
       });
     });
     EXPECT_THAT(visits, testing::Each(1));
-    EXPECT_EQ(shares, std::min<int64_t>(count, 3));
+    EXPECT_EQ(shares, std::min<int64_t>({count, 3, omp_get_thread_limit()}));
   }
   set_thread_count(before);
 }
