@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "compiler/codegen/target.h"
 #include "compiler/ir/graph.h"
 #include "runtime/array.h"
 
@@ -28,6 +29,8 @@ class Executable {
  public:
   /// Verifies, optimises and compiles for this processor.
   explicit Executable(ir::Graph graph);
+  /// For a processor whose instructions this one has.
+  Executable(ir::Graph graph, const codegen::Target& target);
   ~Executable();
 
   /// Fills `results` with new row-major arrays, unless a check fails. Threads may share it.

@@ -1,0 +1,53 @@
+// How generated code is called.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/type.h"
+
+namespace dy2st::codegen {
+
+class Heap;
+
+inline constexpr std::string_view kEntryName = "dy2st_graph";
+
+/// The function returns one of these, or 1 + the index in Interface::checks of the check that
+/// failed.
+inline constexpr int32_t kFinished = 0;
+/// Heap::rethrow() says why.
+inline constexpr int32_t kNoMemory = -1;
+
+/// - `arguments` holds two pointers for each argument: its elements and its extents.
+/// - `results` holds, for each result of a fixed shape, an array that the function may write.
+///   It is given back with where each result really is: nearly always there, but perhaps in an
+///   argument, in another result's array, in the workspace or in the heap.
+/// - `words` is given the run-time extents of the results in order, or a failed check's details.
+/// - `workspace` is aligned to a cache line.
+using Entry = int32_t (*)(const void* arguments, void** results, int64_t* words,
+                          std::byte* workspace, Heap* heap);
+
+/// The functions of this process that the code calls, by the names that it uses.
+using Imports = std::map<std::string, void*>;
+
+struct Check {
+  int64_t id = 0;
+  std::string message;
+  size_t details = 0;
+};
+
+/// What a caller must know about one generated function.
+struct Interface {
+  size_t arguments = 0;
+  std::vector<runtime::Type> results;
+  std::vector<Check> checks;
+  size_t words = 0;
+  size_t workspace_bytes = 0;
+  Imports imports;
+};
+
+}  // namespace dy2st::codegen

@@ -1,0 +1,324 @@
+#include "compiler/codegen/arithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "compiler/codegen/code.h"
+#include "compiler/ir/graph.h"
+#include "dy2st/dtype.h"
+#include "runtime/libm.h"
+#include "runtime/math/arithmetic.h"
+#include "runtime/math/float32.h"
+#include "runtime/math/integer.h"
+#include "runtime/math/sleef.h"
+#include "runtime/op.h"
+#include "runtime/type.h"
+
+namespace dy2st::codegen {
+namespace {
+
+using ir::Op;
+using llvm::Value;
+using Operands = llvm::ArrayRef<Value*>;
+namespace math = runtime::math;
+namespace intrinsic = llvm::Intrinsic;
+
+/// The policy of runtime/math/policy.h, on LLVM values of one float type.
+class FloatOps {
+ public:
+  FloatOps(Code& code, llvm::Type* type)
+      : code_(&code),
+        type_(type),
+        bits_(type->getWithNewType(code.getIntNTy(type->getScalarSizeInBits()))) {}
+
+  Value* constant(double value) { return llvm::ConstantFP::get(type_, value); }
+  Value* int_constant(int64_t value) { return llvm::ConstantInt::getSigned(bits_, value); }
+
+  Value* add(Value* a, Value* b) { return code_->CreateFAdd(a, b); }
+  Value* sub(Value* a, Value* b) { return code_->CreateFSub(a, b); }
+  Value* mul(Value* a, Value* b) { return code_->CreateFMul(a, b); }
+  Value* div(Value* a, Value* b) { return code_->CreateFDiv(a, b); }
+  Value* fma(Value* a, Value* b, Value* c) { return code_->CreateFMA(a, b, c); }
+  Value* abs(Value* a) { return code_->CreateUnaryIntrinsic(intrinsic::fabs, a); }
+  Value* floor(Value* a) { return code_->CreateUnaryIntrinsic(intrinsic::floor, a); }
+  Value* copysign(Value* size, Value* sign) { return code_->CreateCopySign(size, sign); }
+  Value* fmod(Value* a, Value* b) { return code_->CreateFRem(a, b); }
+
+  Value* less(Value* a, Value* b) { return code_->CreateFCmpOLT(a, b); }
+  Value* equal(Value* a, Value* b) { return code_->CreateFCmpOEQ(a, b); }
+  Value* is_nan(Value* a) { return code_->CreateFCmpUNO(a, a); }
+  Value* select(Value* mask, Value* a, Value* b) { return code_->CreateSelect(mask, a, b); }
+
+  Value* to_bits(Value* a) { return code_->CreateBitCast(a, bits_); }
+  Value* from_bits(Value* i) { return code_->CreateBitCast(i, type_); }
+  Value* int_to_float(Value* i) { return code_->CreateSIToFP(i, type_); }
+  Value* int_add(Value* i, Value* j) { return code_->CreateAdd(i, j); }
+  Value* int_sub(Value* i, Value* j) { return code_->CreateSub(i, j); }
+  Value* bit_and(Value* i, Value* j) { return code_->CreateAnd(i, j); }
+  Value* bit_or(Value* i, Value* j) { return code_->CreateOr(i, j); }
+  Value* shift_left(Value* i, int count) { return code_->CreateShl(i, count); }
+  Value* shift_right(Value* i, int count) { return code_->CreateAShr(i, count); }
+
+ private:
+  Code* code_;
+  llvm::Type* type_;
+  llvm::Type* bits_;
+};
+
+[[noreturn]] void unsupported(Op op) {
+  throw std::logic_error(absl::StrCat("no code for ", std::string(runtime::info(op).name)));
+}
+
+/// Applies a function without side effects to `width` lanes at a time.
+template <class Function>
+Value* call_by_parts(Code& code, std::string_view name, Function* function, int width,
+                     Operands operands) {
+  std::vector<Value*> parts;
+  for (int first = 0; first < lanes_of(operands[0]); first += width) {
+    std::vector<Value*> arguments;
+    for (Value* operand : operands) arguments.push_back(code.lane_range(operand, first, width));
+    llvm::CallInst* call = code.call(name, function, arguments[0]->getType(), arguments);
+    call->setDoesNotAccessMemory();
+    call->addFnAttr(llvm::Attribute::WillReturn);
+    parts.push_back(call);
+  }
+  return code.concatenate(parts);
+}
+
+Value* call_sleef(Code& code, Op op, DType dtype, Operands operands) {
+  const int native = code.target().vector_bytes / static_cast<int>(runtime::size_of(dtype));
+  for (int width = std::min(native, lanes_of(operands[0])); width > 0; width /= 2) {
+    if (const auto function = math::sleef_function(op, dtype, width)) {
+      return call_by_parts(code, function->symbol, function->address, width, operands);
+    }
+  }
+  unsupported(op);
+}
+
+Value* call_libm(Code& code, int64_t index, DType dtype, Operands operands) {
+  const runtime::LibmFunction& function = runtime::libm_functions()[index];
+  const std::string name =
+      absl::StrCat("dy2st_", std::string(function.name), "_", std::string(to_string(dtype)));
+  const std::vector<Value*> both = {operands.front(), operands.back()};
+  return dtype == float32 ? call_by_parts(code, name, function.on_float, 1, both)
+                          : call_by_parts(code, name, function.on_double, 1, both);
+}
+
+Value* lowest_integer(llvm::Type* type) {
+  return llvm::ConstantInt::get(type, llvm::APInt::getSignedMinValue(type->getScalarSizeInBits()));
+}
+
+Value* cast(Code& code, Value* x, DType from, DType to) {
+  llvm::Type* type = code.type(to, lanes_of(x));
+  if (from == to) return x;
+  if (!runtime::is_float(from)) {
+    if (to == bool_) return code.CreateIsNotNull(x);
+    if (!runtime::is_float(to)) return code.CreateIntCast(x, type, from != bool_);
+    return from == bool_ ? code.CreateUIToFP(x, type) : code.CreateSIToFP(x, type);
+  }
+  FloatOps ops(code, x->getType());
+  if (to == bool_) return code.CreateFCmpUNE(x, ops.constant(0));
+  if (runtime::is_float(to)) return code.CreateFPCast(x, type);
+  Value* fits = ops.less(ops.abs(x), ops.constant(to == int32 ? 0x1p31 : 0x1p63));
+  return code.CreateSelect(fits, code.CreateFPToSI(x, type), lowest_integer(type));
+}
+
+Value* unsigned_cast(Code& code, Value* x, DType to) {
+  llvm::Type* type = code.type(to, lanes_of(x));
+  if (runtime::is_float(to)) return code.CreateUIToFP(x, type);
+  FloatOps ops(code, x->getType());
+  Value* above = ops.less(ops.constant(-1), x);
+  Value* fits = code.CreateAnd(above, ops.less(x, ops.constant(0x1p64)));
+  return code.CreateSelect(fits, code.CreateFPToUI(x, type), lowest_integer(type));
+}
+
+Value* transcendental(Code& code, Op op, DType dtype, Operands operands) {
+  FloatOps ops(code, operands[0]->getType());
+  if (dtype == float32) {
+    if (op == Op::kExp) return math::exp(ops, operands[0]);
+    if (op == Op::kLog) return math::log(ops, operands[0]);
+    if (op == Op::kTanh) return math::tanh(ops, operands[0]);
+    if (op == Op::kErf) return math::erf(ops, operands[0]);
+  }
+  return call_sleef(code, op, dtype, operands);
+}
+
+Value* float_op(Code& code, Op op, DType dtype, Operands operands) {
+  Value* a = operands.front();
+  Value* b = operands.back();
+  FloatOps ops(code, a->getType());
+  switch (op) {
+    case Op::kNegate:
+      return code.CreateFNeg(a);
+    case Op::kAbs:
+      return ops.abs(a);
+    case Op::kFloor:
+      return ops.floor(a);
+    case Op::kCeil:
+      return code.CreateUnaryIntrinsic(intrinsic::ceil, a);
+    case Op::kSqrt:
+      return code.CreateUnaryIntrinsic(intrinsic::sqrt, a);
+    case Op::kAdd:
+      return ops.add(a, b);
+    case Op::kSubtract:
+      return ops.sub(a, b);
+    case Op::kMultiply:
+      return ops.mul(a, b);
+    case Op::kDivide:
+      return ops.div(a, b);
+    case Op::kFloorDivide:
+      return math::floor_divide(ops, a, b);
+    case Op::kFloorMod:
+      return math::floor_mod(ops, a, b);
+    case Op::kMaximum:
+      return code.CreateMaximum(a, b);
+    case Op::kMinimum:
+      return code.CreateMinimum(a, b);
+    case Op::kEqual:
+      return ops.equal(a, b);
+    case Op::kNotEqual:
+      return code.CreateFCmpUNE(a, b);
+    case Op::kLess:
+      return ops.less(a, b);
+    case Op::kLessEqual:
+      return code.CreateFCmpOLE(a, b);
+    default:
+      return transcendental(code, op, dtype, operands);
+  }
+}
+
+std::optional<unsigned> exact_log2(Value* value) {
+  auto* constant = llvm::dyn_cast<llvm::Constant>(value);
+  if (constant != nullptr && lanes_of(value) > 1) constant = constant->getSplatValue();
+  const auto* integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(constant);
+  if (integer == nullptr || integer->isNegative() || !integer->getValue().isPowerOf2()) {
+    return std::nullopt;
+  }
+  return integer->getValue().logBase2();
+}
+
+/// Every integer quotient and remainder. The processor never sees a divisor that would trap.
+Value* divide(Code& code, Op op, Value* a, Value* b) {
+  const auto number = [&](int64_t n) { return llvm::ConstantInt::getSigned(a->getType(), n); };
+  if (const auto shift = exact_log2(b)) {
+    if (op == Op::kFloorDivide) return code.CreateAShr(a, *shift);
+    if (op == Op::kFloorMod) return code.CreateAnd(a, code.CreateSub(b, number(1)));
+  }
+  Value* by_zero = code.CreateIsNull(b);
+  if (op == Op::kUnsignedDivide || op == Op::kUnsignedMod) {
+    Value* divisor = code.CreateSelect(by_zero, number(1), b);
+    if (op == Op::kUnsignedMod) return code.CreateURem(a, divisor);
+    return code.CreateSelect(by_zero, number(0), code.CreateUDiv(a, divisor));
+  }
+  Value* special = code.CreateOr(by_zero, code.CreateICmpEQ(b, number(-1)));
+  Value* divisor = code.CreateSelect(special, number(1), b);
+  Value* remainder = code.CreateSRem(a, divisor);
+  if (op == Op::kTruncMod) return remainder;
+  Value* product = code.CreateMul(a, b);  // The quotient, where b is 0 or -1.
+  Value* quotient = code.CreateSelect(special, product, code.CreateSDiv(a, divisor));
+  if (op == Op::kTruncDivide) return quotient;
+  Value* signs_differ = code.CreateIsNeg(code.CreateXor(remainder, b));
+  Value* rounded_up = code.CreateAnd(code.CreateIsNotNull(remainder), signs_differ);
+  if (op == Op::kFloorMod) {
+    return code.CreateSelect(rounded_up, code.CreateAdd(remainder, b), remainder);
+  }
+  return code.CreateSub(quotient, code.CreateZExt(rounded_up, a->getType()));
+}
+
+Value* integer_pow(Code& code, Value* base, Value* exponent) {
+  llvm::Type* wide = code.type(int64, lanes_of(base));
+  const std::vector<Value*> operands = {code.CreateSExt(base, wide),
+                                        code.CreateSExt(exponent, wide)};
+  Value* power = call_by_parts(code, "dy2st_integer_pow", math::integer_pow, 1, operands);
+  return code.CreateTrunc(power, base->getType());
+}
+
+Value* integer_op(Code& code, Op op, DType dtype, Value* a, Value* b) {
+  const bool is_signed = dtype != bool_;
+  const auto count = [&] { return code.CreateAnd(b, b->getType()->getScalarSizeInBits() - 1); };
+  switch (op) {
+    case Op::kNegate:
+      return code.CreateNeg(a);
+    case Op::kAbs:
+      return code.CreateBinaryIntrinsic(intrinsic::abs, a, code.getFalse());
+    case Op::kNot:
+      return code.CreateNot(a);
+    case Op::kAdd:
+      return code.CreateAdd(a, b);
+    case Op::kSubtract:
+      return code.CreateSub(a, b);
+    case Op::kMultiply:
+      return code.CreateMul(a, b);
+    case Op::kFloorDivide:
+    case Op::kFloorMod:
+    case Op::kTruncDivide:
+    case Op::kTruncMod:
+    case Op::kUnsignedDivide:
+    case Op::kUnsignedMod:
+      return divide(code, op, a, b);
+    case Op::kPow:
+      return integer_pow(code, a, b);
+    case Op::kMaximum:
+      return code.CreateBinaryIntrinsic(is_signed ? intrinsic::smax : intrinsic::umax, a, b);
+    case Op::kMinimum:
+      return code.CreateBinaryIntrinsic(is_signed ? intrinsic::smin : intrinsic::umin, a, b);
+    case Op::kAnd:
+      return code.CreateAnd(a, b);
+    case Op::kOr:
+      return code.CreateOr(a, b);
+    case Op::kXor:
+      return code.CreateXor(a, b);
+    case Op::kEqual:
+      return code.CreateICmpEQ(a, b);
+    case Op::kNotEqual:
+      return code.CreateICmpNE(a, b);
+    case Op::kLess:
+      return is_signed ? code.CreateICmpSLT(a, b) : code.CreateICmpULT(a, b);
+    case Op::kLessEqual:
+      return is_signed ? code.CreateICmpSLE(a, b) : code.CreateICmpULE(a, b);
+    case Op::kUnsignedLess:
+      return code.CreateICmpULT(a, b);
+    case Op::kShiftLeft:
+      return code.CreateShl(a, count());
+    case Op::kShiftRight:
+      return code.CreateAShr(a, count());
+    case Op::kUnsignedShiftRight:
+      return code.CreateLShr(a, count());
+    default:
+      unsupported(op);
+  }
+}
+
+}  // namespace
+
+Value* emit_elementwise(Code& code, const ir::Operation& operation, Operands operands) {
+  int lanes = 1;
+  for (const Value* operand : operands) lanes = std::max(lanes, lanes_of(operand));
+  llvm::SmallVector<Value*, 3> wide;
+  for (Value* operand : operands) wide.push_back(code.splat(operand, lanes));
+
+  const DType from = operation.operands[0]->type.dtype;
+  const DType to = operation.result()->type.dtype;
+  switch (operation.op) {
+    case Op::kCast:
+      return cast(code, wide[0], from, to);
+    case Op::kUnsignedCast:
+      return unsigned_cast(code, wide[0], to);
+    case Op::kSelect:
+      return code.CreateSelect(wide[0], wide[1], wide[2]);
+    case Op::kLibm:
+      return call_libm(code, operation.attributes[0], from, wide);
+    default:
+      return runtime::is_float(from)
+                 ? float_op(code, operation.op, from, wide)
+                 : integer_op(code, operation.op, from, wide.front(), wide.back());
+  }
+}
+
+}  // namespace dy2st::codegen

@@ -1,0 +1,217 @@
+#include "compiler/codegen/band_emitter.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "compiler/codegen/margins.h"
+#include "compiler/codegen/nest_emitter.h"
+#include "compiler/codegen/op_traits.h"
+#include "compiler/codegen/reducer.h"
+#include "compiler/codegen/tiling.h"
+#include "runtime/buffer.h"
+#include "runtime/type.h"
+
+namespace dy2st::codegen {
+namespace {
+
+/// Elements of a flat nest in a task: enough that two threads never write one cache line.
+constexpr int64_t kFlatTaskLength = 64;
+
+class BandEmitter {
+ public:
+  BandEmitter(Frame& frame, std::span<const Nest> band, const Destinations& destinations)
+      : frame_(&frame), code_(&frame.code()), destinations_(&destinations) {
+    for (const Nest& nest : band) nests_.emplace_back(frame, nest);
+    const NestEmitter& first = nests_.front();
+    if (band.size() > 1) {
+      split_ = split_band(band);
+      length_ = frame.extent(band[0].domain[0]);
+    } else {
+      split_ = band[0].is_flat() ? Split{0, kFlatTaskLength} : split_nest(band[0], first.tile());
+      length_ = first.extents()[split_.axis];
+    }
+  }
+
+  void emit() {
+    start_totals();
+    const Index tasks = code_->divide_up(length_, split_.task_length);
+    llvm::Value* threaded = worth_threads(tasks);
+    if (threaded == code_->getFalse() && nests_.size() == 1) {
+      split_.axis = 0;
+      length_ = nests_[0].extents()[0];
+    }
+    for (const Output* update : destinations_->with_margins) {
+      copy_outer_margins(*frame_, *update->operation, window_axis(*update));
+    }
+    if (threaded == code_->getFalse()) {
+      emit_tasks(0, tasks, false);
+    } else {
+      emit_threaded(tasks, threaded);
+    }
+    finish_outputs();
+  }
+
+ private:
+  llvm::Value* worth_threads(const Index& tasks) {
+    Index work;
+    for (const NestEmitter& nest : nests_) {
+      if (nest.nest().outputs[0].role == Role::kPut)
+        return code_->getFalse();  // The last must win.
+      work = work + (product(nest.extents()) * nest.tile().work);
+    }
+    if (tasks.constant() && *tasks.constant() < 2) return code_->getFalse();
+    return code_->CreateICmpSGE(code_->evaluate(work), code_->getInt64(kThreadedWork));
+  }
+
+  void emit_threaded(const Index& tasks, llvm::Value* threaded) {
+    Tensor table;
+    if (nests_[0].nest().reduces(split_.axis)) {
+      Indices extents = nests_[0].table_row();
+      extents.push_back(tasks);
+      ir::Type type{int64, {}};
+      for (const Index& extent : extents) {
+        type.extents.push_back(extent.constant().value_or(runtime::kDynamic));
+      }
+      table = frame_->allocate(type, extents);
+      table_ = {table.data, tasks};
+    }
+    code_->parallel(tasks, threaded,
+                    [&](const Index& begin, const Index& end) { emit_tasks(begin, end, true); });
+    if (table.slot) {
+      nests_[0].emit_combination(table_);
+      frame_->buffers().release(*table.slot);
+    }
+  }
+
+  /// One thread's share.
+  void emit_tasks(const Index& begin, const Index& end, bool threaded) {
+    for (NestEmitter& nest : nests_) nest.start_totals();
+    const int64_t step = split_.task_length;
+    const int64_t multiple = std::gcd(step, length_.constant().value_or(1));
+    const auto interval = [&](const Index& first, const Index& last) {
+      return Interval{first * step,
+                      multiple == step ? last * step : code_->least(last * step, length_),
+                      multiple};
+    };
+    if (table_.data != nullptr) {
+      code_->loop(begin, end, 1, [&](const Index& block) {
+        nests_[0].emit_block(table_, block, interval(block, block + 1));
+        copy_margins(interval(block, block + 1));
+      });
+    } else if (nests_.size() > 1) {
+      code_->loop(begin, end, 1, [&](const Index& tile) { emit_tile(interval(tile, tile + 1)); });
+    } else {
+      const Interval all = threaded ? interval(begin, end) : Interval{0, length_};
+      nests_[0].emit(split_.axis, all);
+      copy_margins(all);
+    }
+    add_to_totals(threaded);
+  }
+
+  void emit_tile(const Interval& rows) {
+    std::vector<llvm::AllocaInst*> tiles;
+    for (const ir::Value* value : destinations_->tile_local) {
+      llvm::Type* element = code_->in_memory(code_->type(value->type.dtype));
+      const int64_t row_length = value->type.numel() / length_.constant_term();
+      llvm::AllocaInst* tile =
+          tiles.emplace_back(code_->local(element, row_length * split_.task_length));
+      tile->setAlignment(llvm::Align(runtime::Buffer::kAlignment));
+      code_->CreateLifetimeStart(tile);
+      // Indexed like the whole tensor, which would start before the tile.
+      (*frame_)[value].data = code_->address(element, tile, rows.begin * -row_length);
+    }
+    for (NestEmitter& nest : nests_) {
+      Index scale = 1;
+      if (nest.nest().is_flat()) {
+        const Indices domain = frame_->extents(nest.nest().domain);
+        scale = product(std::span(domain).subspan(1));
+      }
+      nest.emit(
+          0, {rows.begin * scale, rows.end * scale, rows.multiple * scale.constant().value_or(1)});
+    }
+    copy_margins(rows);
+    for (llvm::AllocaInst* tile : tiles) code_->CreateLifetimeEnd(tile);
+  }
+
+  /// The update's axis along which the band is split.
+  size_t window_axis(const Output& update) const {
+    return std::ranges::find(update.window, split_.axis) - update.window.begin();
+  }
+
+  void copy_margins(const Interval& part) {
+    for (const Output* update : destinations_->with_margins) {
+      copy_inner_margins(*frame_, *update->operation, window_axis(*update), part.begin, part.end);
+    }
+  }
+
+  struct Total {
+    const Output* output;
+    llvm::Type* type;
+    llvm::Value* cell;
+  };
+
+  void start_totals() {
+    for (const NestEmitter& nest : nests_) {
+      for (const Output& output : nest.nest().outputs) {
+        if (output.role != Role::kTotal) continue;
+        llvm::Value* empty = Reducer(*code_, *output.operation).empty(1)[0];
+        totals_.push_back(
+            {&output, empty->getType(), code_->local(code_->in_memory(empty->getType()))});
+        code_->store(empty, totals_.back().cell, 0);
+      }
+    }
+  }
+
+  void add_to_totals(bool threaded) {
+    auto total = totals_.begin();
+    for (NestEmitter& nest : nests_) {
+      for (const Partial& partial : nest.totals()) {
+        if (threaded) {
+          Reducer(*code_, *total->output->operation).combine_atomically(partial, total->cell);
+        } else {
+          code_->store(partial[0], total->cell, 0);
+        }
+        ++total;
+      }
+    }
+  }
+
+  void finish_outputs() {
+    for (const Total& total : totals_) {
+      const Reducer reducer(*code_, *total.output->operation);
+      (*frame_)[total.output->result()].elements = {
+          reducer.finish({code_->load(total.type, total.cell, 0)})};
+    }
+    for (const NestEmitter& nest : nests_) {
+      for (const Output& output : nest.nest().outputs) {
+        const ir::Type& type = output.result()->type;
+        if (output.role == Role::kTotal || !is_tiny(type)) continue;
+        Tensor& tensor = (*frame_)[output.result()];
+        tensor.elements = frame_->load_elements(type, tensor.data);
+      }
+    }
+  }
+
+  Frame* frame_;
+  Code* code_;
+  const Destinations* destinations_;
+  std::vector<NestEmitter> nests_;
+  Split split_;
+  /// Of the axis that is split.
+  Index length_;
+  BlockTable table_;
+  std::vector<Total> totals_;
+};
+
+}  // namespace
+
+void emit_band(Frame& frame, std::span<const Nest> band, const Destinations& destinations) {
+  BandEmitter(frame, band, destinations).emit();
+}
+
+}  // namespace dy2st::codegen

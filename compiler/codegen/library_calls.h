@@ -1,0 +1,15 @@
+// The primitives that are not simply nests: those that call a routine, and sums whose order depends
+// on run-time extents.
+#pragma once
+
+#include "compiler/codegen/frame.h"
+#include "compiler/ir/graph.h"
+
+namespace dy2st::codegen {
+
+void emit_argsort(Frame& frame, const ir::Operation& operation);
+void emit_nonzero(Frame& frame, const ir::Operation& operation);
+/// A kMatmul or a kSum, by whichever method runtime/sum_order.h gives for its extents.
+void emit_sum_by_shape(Frame& frame, const ir::Operation& operation);
+
+}  // namespace dy2st::codegen

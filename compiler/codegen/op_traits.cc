@@ -1,0 +1,194 @@
+#include "compiler/codegen/op_traits.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <span>
+
+#include "compiler/codegen/shapes.h"
+#include "compiler/ir/graph.h"
+#include "dy2st/dtype.h"
+#include "runtime/op.h"
+#include "runtime/sum_order.h"
+#include "runtime/type.h"
+
+namespace dy2st::codegen {
+namespace {
+
+using ir::Op;
+using runtime::kDynamic;
+
+/// Reductions over this many terms are written out, whatever the size of their result.
+constexpr int64_t kFewTerms = 4;
+
+bool has_class(const ir::Operation& operation, runtime::OpClass op_class) {
+  return operation.kind == ir::Kind::kPrimitive && runtime::info(operation.op).op_class == op_class;
+}
+
+runtime::Extents without_units(const ir::Type& type) {
+  runtime::Extents extents;
+  std::ranges::remove_copy(type.extents, std::back_inserter(extents), 1);
+  return extents;
+}
+
+bool has_few_terms(const ir::Operation& operation) {
+  const int64_t terms = term_count(operation);
+  if (terms == kDynamic || sums_in_lanes(operation) == Known::kAtRunTime) return false;
+  if (is_tiny(operation.result()->type)) return terms <= kTinyElements;
+  return operation.op != Op::kMatmul && terms <= kFewTerms;
+}
+
+bool is_float_sum(const ir::Operation& operation) {
+  return (operation.op == Op::kSum || operation.op == Op::kMatmul) &&
+         runtime::is_float(operation.result()->type.dtype);
+}
+
+}  // namespace
+
+bool is_tiny(const ir::Type& type) { return type.is_static() && type.numel() <= kTinyElements; }
+
+bool is_primitive(const ir::Operation& operation, Op op) {
+  return operation.kind == ir::Kind::kPrimitive && operation.op == op;
+}
+
+bool is_elementwise(const ir::Operation& operation) {
+  return has_class(operation, runtime::OpClass::kElementwise);
+}
+
+bool is_reduction(const ir::Operation& operation) {
+  return has_class(operation, runtime::OpClass::kReduction);
+}
+
+bool is_view(const ir::Operation& operation) {
+  return is_primitive(operation, Op::kBroadcast) || is_primitive(operation, Op::kReshape) ||
+         is_primitive(operation, Op::kPermute) || is_primitive(operation, Op::kSlice);
+}
+
+bool is_reshaping(const ir::Operation& operation) {
+  if (!is_primitive(operation, Op::kBroadcast)) return is_primitive(operation, Op::kReshape);
+  const ir::Type& result = operation.result()->type;
+  return result.is_static() && without_units(result) == without_units(operation.operands[0]->type);
+}
+
+bool keeps_axes(const ir::Operation& operation) {
+  const runtime::Extents extents = without_units(operation.result()->type);
+  return extents == without_units(operation.operands[0]->type) &&
+         std::ranges::count(extents, kDynamic) <= 1;
+}
+
+bool is_consecutive_slice(const ir::Operation& operation) {
+  if (!is_primitive(operation, Op::kSlice)) return false;
+  const runtime::Extents& whole = operation.operands[0]->type.extents;
+  const runtime::Extents& part = operation.result()->type.extents;
+  bool inside_run = false;
+  for (size_t axis = 0; axis < part.size(); ++axis) {
+    if (inside_run && (part[axis] == kDynamic || part[axis] != whole[axis])) return false;
+    if (part[axis] == 1) continue;
+    if (operation.attributes[step_attribute(axis)] != 1) return false;
+    inside_run = true;
+  }
+  return true;
+}
+
+bool is_bulk_update(const ir::Operation& operation) {
+  const ir::Type& base = operation.result()->type;
+  if (!is_primitive(operation, Op::kUpdate) || !base.is_static() || is_tiny(base)) return false;
+  int64_t replaced = 1;
+  for (size_t axis = 0; axis < base.extents.size(); ++axis) {
+    const int64_t length = operation.attributes[length_attribute(axis)];
+    if (length == kDynamic || operation.attributes[step_attribute(axis)] != 1) return false;
+    replaced *= length;
+  }
+  return 2 * replaced >= base.numel();
+}
+
+bool is_pointwise(const ir::Operation& operation) {
+  if (operation.kind != ir::Kind::kPrimitive) {
+    return operation.kind == ir::Kind::kConstant || operation.kind == ir::Kind::kUndefined;
+  }
+  if (is_elementwise(operation) || is_view(operation)) return true;
+  if (is_reduction(operation) || operation.op == Op::kMatmul) return has_few_terms(operation);
+  if (operation.op == Op::kConcat) return is_tiny(operation.result()->type);
+  return operation.op == Op::kIota || operation.op == Op::kExtent || operation.op == Op::kTake;
+}
+
+bool is_total(const ir::Operation& operation) {
+  return is_reduction(operation) && operation.result()->type.numel() == 1 &&
+         operation.op != Op::kArgMax && operation.op != Op::kArgMin && !is_float_sum(operation) &&
+         !has_few_terms(operation);
+}
+
+const ir::Value* total_source(const ir::Operation& operation) {
+  const ir::Value* source = operation.operands[0];
+  while (source->producer != nullptr && is_reshaping(*source->producer)) {
+    source = source->producer->operands[0];
+  }
+  return source;
+}
+
+Known sums_in_lanes(const ir::Operation& operation) {
+  if (!is_float_sum(operation)) return Known::kNo;
+  const std::span result(operation.result()->type.extents);
+  Known known = Known::kYes;
+  for (const int64_t later :
+       operation.op == Op::kMatmul ? result.last(1) : result.subspan(axis_of(operation))) {
+    if (later == kDynamic) {
+      known = Known::kAtRunTime;
+    } else if (later != 1) {
+      return Known::kNo;
+    }
+  }
+  return known;
+}
+
+Known calls_onednn(const ir::Operation& operation) {
+  if (!is_primitive(operation, Op::kMatmul)) return Known::kNo;
+  const ir::Type& result = operation.result()->type;
+  const int64_t m = result.extents[result.extents.size() - 2];
+  const int64_t k = term_count(operation);
+  const int64_t n = result.extents.back();
+  // The rule is monotonic: if the largest product is not oneDNN's, none is.
+  const auto at_most = [](int64_t size) { return size == kDynamic ? int64_t{1} << 24 : size; };
+  if (!runtime::uses_onednn(result.dtype, at_most(m), at_most(k), at_most(n))) return Known::kNo;
+  return m == kDynamic || k == kDynamic || n == kDynamic ? Known::kAtRunTime : Known::kYes;
+}
+
+int64_t term_count(const ir::Operation& operation) {
+  const runtime::Extents& extents = operation.operands[0]->type.extents;
+  return operation.op == Op::kMatmul ? extents.back() : extents[axis_of(operation)];
+}
+
+int64_t instruction_cost(const ir::Operation& operation) {
+  if (operation.kind != ir::Kind::kPrimitive || is_view(operation)) return 0;
+  switch (operation.op) {
+    case Op::kMaximum:
+    case Op::kMinimum:
+    case Op::kMax:
+    case Op::kMin:
+      return 3;
+    case Op::kDivide:
+    case Op::kSqrt:
+    case Op::kArgMax:
+    case Op::kArgMin:
+      return 6;
+    case Op::kExp:
+    case Op::kLog:
+    case Op::kTanh:
+    case Op::kErf:
+    case Op::kTake:
+      return 25;
+    case Op::kLog1p:
+    case Op::kSin:
+    case Op::kCos:
+    case Op::kPow:
+    case Op::kLibm:
+    case Op::kFloorDivide:
+    case Op::kFloorMod:
+      return 60;
+    default:
+      return 1;
+  }
+}
+
+}  // namespace dy2st::codegen

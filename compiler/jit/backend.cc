@@ -1,0 +1,133 @@
+#include "compiler/jit/backend.h"
+
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "compiler/codegen/generate.h"
+#include "dy2st/error.h"
+#include "llvm-c/Analysis.h"
+#include "llvm-c/Core.h"
+#include "llvm-c/Error.h"
+#include "llvm-c/Target.h"
+#include "llvm-c/TargetMachine.h"
+#include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Target/TargetMachine.h"
+
+// Mostly LLVM's C interface: the headers of its C++ pass builder take a long time to compile.
+
+namespace dy2st::jit {
+namespace {
+
+// The generator makes its own vectors and unrolls its own loops, so little is left to do: put
+// variables in registers, share and hoist index arithmetic, and turn exit flags into jumps.
+constexpr const char* kPasses =
+    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+    "loop-mssa(licm),simplifycfg)";
+
+std::string take_message(char* message) {
+  std::string text = message != nullptr ? message : "";
+  LLVMDisposeMessage(message);
+  return text;
+}
+
+using Machine = std::unique_ptr<LLVMOpaqueTargetMachine, decltype(&LLVMDisposeTargetMachine)>;
+
+Machine make_machine(const codegen::Target& target) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+  });
+  LLVMTargetRef architecture = nullptr;
+  char* message = nullptr;
+  if (LLVMGetTargetFromTriple(target.triple.c_str(), &architecture, &message) != 0) {
+    throw Error(absl::StrCat("cannot compile for ", target.triple, ": ", take_message(message)));
+  }
+  return {LLVMCreateTargetMachine(architecture, target.triple.c_str(), target.cpu.c_str(),
+                                  target.features.c_str(), LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                  LLVMCodeModelSmall),
+          LLVMDisposeTargetMachine};
+}
+
+/// A machine takes a while to set up, and serves one thread at a time.
+LLVMTargetMachineRef machine_for(const codegen::Target& target) {
+  thread_local absl::flat_hash_map<std::string, Machine> machines;
+  const std::string key = absl::StrCat(target.triple, " ", target.cpu, " ", target.features);
+  auto found = machines.find(key);
+  if (found == machines.end()) found = machines.emplace(key, make_machine(target)).first;
+  return found->second.get();
+}
+
+codegen::Target with_vectors(codegen::Target target) {
+  const auto& machine = *reinterpret_cast<llvm::TargetMachine*>(machine_for(target));
+  const llvm::MCSubtargetInfo& processor = *machine.getMCSubtargetInfo();
+  if (!machine.getTargetTriple().isX86()) {
+    target.vector_registers = 32;
+  } else if (processor.checkFeatures("+avx512f,+avx512bw,+avx512dq,+avx512vl")) {
+    target.vector_bytes = 64;
+    target.vector_registers = 32;
+  } else if (processor.checkFeatures("+avx2,+fma")) {
+    target.vector_bytes = 32;
+  }
+  return target;
+}
+
+void optimize(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  char* message = nullptr;
+  const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message) != 0;
+  const std::string complaint = take_message(message);
+  if (broken) throw std::logic_error(absl::StrCat("generated invalid code: ", complaint));
+
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error = LLVMRunPasses(module, kPasses, machine, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (error != nullptr) throw std::logic_error(llvm::toString(llvm::unwrap(error)));
+}
+
+std::string write(LLVMModuleRef module, LLVMTargetMachineRef machine, Format format) {
+  if (format == Format::kLlvm) return take_message(LLVMPrintModuleToString(module));
+  char* message = nullptr;
+  LLVMMemoryBufferRef buffer = nullptr;
+  const auto type = format == Format::kObject ? LLVMObjectFile : LLVMAssemblyFile;
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &buffer) != 0) {
+    throw std::logic_error(take_message(message));
+  }
+  const absl::Cleanup dispose = [&] { LLVMDisposeMemoryBuffer(buffer); };
+  return {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
+}
+
+}  // namespace
+
+const codegen::Target& host_target() {
+  static const codegen::Target target =
+      with_vectors({take_message(LLVMGetDefaultTargetTriple()), take_message(LLVMGetHostCPUName()),
+                    take_message(LLVMGetHostCPUFeatures())});
+  return target;
+}
+
+codegen::Target target_for(const std::string& triple, const std::string& cpu) {
+  return with_vectors({triple, cpu, ""});
+}
+
+Compiled compile(const ir::Graph& graph, const codegen::Target& target, Format format) {
+  LLVMTargetMachineRef machine = machine_for(target);
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(format == Format::kObject);
+  llvm::Module module("graph", context);
+  module.setTargetTriple(llvm::Triple(target.triple));
+  module.setDataLayout(reinterpret_cast<llvm::TargetMachine*>(machine)->createDataLayout());
+
+  codegen::Interface interface = codegen::generate(graph, target, module);
+  optimize(llvm::wrap(&module), machine);
+  return {std::move(interface), write(llvm::wrap(&module), machine, format)};
+}
+
+}  // namespace dy2st::jit

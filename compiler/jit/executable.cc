@@ -1,0 +1,131 @@
+#include "compiler/jit/executable.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/fixed_array.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "compiler/codegen/abi.h"
+#include "compiler/codegen/routines.h"
+#include "compiler/ir/verifier.h"
+#include "compiler/jit/backend.h"
+#include "compiler/jit/loaded_code.h"
+#include "compiler/passes/pipeline.h"
+#include "dy2st/error.h"
+#include "runtime/buffer.h"
+#include "runtime/type.h"
+
+namespace dy2st::jit {
+namespace {
+
+using runtime::Array;
+using runtime::ArrayPtr;
+
+/// A workspace up to this size is on the stack.
+constexpr size_t kStackWorkspace = size_t{16} << 10;
+
+static_assert(sizeof(Argument) == 2 * sizeof(void*), "generated code reads an array of pointers");
+
+Compiled optimize_and_compile(ir::Graph graph, const codegen::Target& target, Format format) {
+  ir::verify(graph);
+  passes::optimize(graph);
+  return compile(graph, target, format);
+}
+
+Failure failure_of(const codegen::Check& check, std::span<const int64_t> details) {
+  std::vector<std::pair<std::string, std::string>> replacements;
+  replacements.reserve(check.details);
+  for (size_t i = 0; i < check.details; ++i) {
+    replacements.emplace_back(absl::StrCat("$", i), absl::StrCat(details[i]));
+  }
+  return {check.id, absl::StrReplaceAll(check.message, replacements)};
+}
+
+/// Copies the results that did not end in their own arrays.
+void collect(const codegen::Interface& interface, std::span<void* const> places,
+             const int64_t* extents, std::span<ArrayPtr> results) {
+  std::vector<ArrayPtr> displaced;  // Arrays that hold another result.
+  for (size_t i = 0; i < results.size(); ++i) {
+    ArrayPtr& result = results[i];
+    if (result != nullptr && result->data() == places[i]) continue;
+    if (result == nullptr || std::ranges::find(places, result->data()) != places.end()) {
+      runtime::Type type = interface.results[i];
+      for (int64_t& extent : type.extents) {
+        if (extent == runtime::kDynamic) extent = *extents++;
+      }
+      displaced.push_back(std::exchange(result, Array::allocate(std::move(type))));
+    }
+    const size_t bytes = result->numel() * runtime::size_of(result->type().dtype);
+    if (bytes != 0) std::memcpy(result->data(), places[i], bytes);
+  }
+}
+
+}  // namespace
+
+struct Executable::Code {
+  explicit Code(Compiled compiled)
+      : interface(std::move(compiled.interface)), loaded(compiled.bytes, interface.imports) {}
+
+  codegen::Interface interface;
+  LoadedCode loaded;
+};
+
+Executable::Executable(ir::Graph graph) : Executable(std::move(graph), host_target()) {}
+
+Executable::Executable(ir::Graph graph, const codegen::Target& target)
+    : code_(
+          std::make_unique<Code>(optimize_and_compile(std::move(graph), target, Format::kObject))) {
+}
+
+Executable::~Executable() = default;
+
+std::optional<Failure> Executable::run(std::span<const Argument> arguments,
+                                       std::span<ArrayPtr> results) const {
+  const codegen::Interface& interface = code_->interface;
+  if (arguments.size() != interface.arguments || results.size() != interface.results.size()) {
+    throw Error(absl::StrCat("the graph takes ", interface.arguments, " arguments and gives ",
+                             interface.results.size(), " results, not ", arguments.size(), " and ",
+                             results.size()));
+  }
+  absl::FixedArray<ArrayPtr, 8> arrays(results.size());
+  absl::FixedArray<void*> places(results.size(), nullptr);
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (!interface.results[i].is_static()) continue;
+    arrays[i] = Array::allocate(interface.results[i]);
+    places[i] = arrays[i]->data();
+  }
+  alignas(runtime::Buffer::kAlignment) std::byte on_stack[kStackWorkspace];
+  runtime::Buffer large;
+  if (interface.workspace_bytes > kStackWorkspace)
+    large = runtime::Buffer(interface.workspace_bytes);
+  std::byte* workspace = interface.workspace_bytes > kStackWorkspace ? large.data() : on_stack;
+  absl::FixedArray<int64_t> words(interface.words);
+  codegen::Heap heap;
+
+  const int32_t status =
+      code_->loaded.entry()(arguments.data(), places.data(), words.data(), workspace, &heap);
+  if (status == codegen::kNoMemory) heap.rethrow();
+  if (status != codegen::kFinished) return failure_of(interface.checks[status - 1], words);
+  collect(interface, places, words.data(), arrays);
+  std::ranges::move(arrays, results.begin());
+  return std::nullopt;
+}
+
+std::string llvm_text(ir::Graph graph) {
+  return optimize_and_compile(std::move(graph), host_target(), Format::kLlvm).bytes;
+}
+
+std::string assembly_text(ir::Graph graph) {
+  return optimize_and_compile(std::move(graph), host_target(), Format::kAssembly).bytes;
+}
+
+}  // namespace dy2st::jit

@@ -1,0 +1,75 @@
+#include "compiler/jit/loaded_code.h"
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "dy2st/error.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+
+namespace dy2st::jit {
+namespace {
+
+namespace orc = llvm::orc;
+
+void check(llvm::Error error) {
+  if (error) throw Error("cannot load compiled code: " + llvm::toString(std::move(error)));
+}
+
+template <class T>
+T checked(llvm::Expected<T> result) {
+  check(result.takeError());
+  return std::forward<T>(*result);
+}
+
+/// Never destroyed, since code in a static variable may be freed after it would be.
+orc::LLJIT& linker() {
+  static orc::LLJIT* const jit =
+      checked(orc::LLJITBuilder().setPlatformSetUp(orc::setUpInactivePlatform).create()).release();
+  return *jit;
+}
+
+std::string unique_name() {
+  static std::atomic<uint64_t> count = 0;
+  return "graph" + std::to_string(count++);
+}
+
+}  // namespace
+
+/// Each object has a library of its own, so that all can use the same names.
+class LoadedCode::Library {
+ public:
+  Library() : dylib_(&checked(linker().createJITDylib(unique_name()))) {
+    // For the calls that LLVM itself makes, such as memcpy and fmod.
+    dylib_->addToLinkOrder(*linker().getProcessSymbolsJITDylib());
+  }
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library() { llvm::consumeError(linker().getExecutionSession().removeJITDylib(*dylib_)); }
+
+  orc::JITDylib& dylib() const { return *dylib_; }
+
+ private:
+  orc::JITDylib* dylib_;
+};
+
+LoadedCode::LoadedCode(std::string_view object, const codegen::Imports& imports)
+    : library_(std::make_unique<Library>()) {
+  orc::LLJIT& jit = linker();
+  orc::SymbolMap symbols;
+  for (const auto& [name, address] : imports) {
+    symbols[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                          llvm::JITSymbolFlags::Callable};
+  }
+  check(library_->dylib().define(orc::absoluteSymbols(std::move(symbols))));
+  check(jit.addObjectFile(library_->dylib(), llvm::MemoryBuffer::getMemBufferCopy(object)));
+  entry_ = checked(jit.lookup(library_->dylib(), codegen::kEntryName)).toPtr<codegen::Entry>();
+}
+
+LoadedCode::~LoadedCode() = default;
+
+}  // namespace dy2st::jit

@@ -1,0 +1,25 @@
+// An object file, linked into this process by ORC.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "compiler/codegen/abi.h"
+
+namespace dy2st::jit {
+
+class LoadedCode {
+ public:
+  LoadedCode(std::string_view object, const codegen::Imports& imports);
+  /// Unmaps the code.
+  ~LoadedCode();
+
+  codegen::Entry entry() const { return entry_; }
+
+ private:
+  class Library;
+  std::unique_ptr<Library> library_;
+  codegen::Entry entry_ = nullptr;
+};
+
+}  // namespace dy2st::jit

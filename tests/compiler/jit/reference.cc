@@ -1,0 +1,176 @@
+#include "tests/compiler/jit/reference.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <random>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/op.h"
+
+namespace dy2st::jit::test {
+namespace {
+
+using runtime::Array;
+using runtime::ArrayPtr;
+
+/// Calls `body` with a number of the C++ type that holds `dtype`.
+template <class Body>
+auto with_type(DType dtype, Body body) {
+  if (dtype == bool_) return body(bool{});
+  if (dtype == int32) return body(int32_t{});
+  if (dtype == int64) return body(int64_t{});
+  return dtype == float32 ? body(float{}) : body(double{});
+}
+
+class Interpreter {
+ public:
+  Outcome run(const ir::Graph& graph, const Arrays& arguments) {
+    Arrays results = run(graph.body, arguments);
+    return {std::move(results), failed_check_};
+  }
+
+ private:
+  Arrays run(const ir::Region& region, const Arrays& arguments) {
+    for (size_t i = 0; i < arguments.size(); ++i) arrays_[region.arguments[i].get()] = arguments[i];
+    for (const auto& operation : region.operations) {
+      const Arrays results = run(*operation, arrays_of(operation->operands));
+      if (failed_check_) return {};
+      for (size_t i = 0; i < results.size(); ++i) arrays_[operation->result(i)] = results[i];
+    }
+    return arrays_of(region.yields);
+  }
+
+  Arrays run(const ir::Operation& operation, Arrays operands) {
+    switch (operation.kind) {
+      case ir::Kind::kPrimitive: {
+        std::vector<const ArrayPtr*> pointers;
+        for (const ArrayPtr& operand : operands) pointers.push_back(&operand);
+        return {runtime::evaluate(operation.op, pointers, operation.attributes)};
+      }
+      case ir::Kind::kConstant:
+        return {filled(operation.result()->type, operation.attributes[0])};
+      case ir::Kind::kUndefined:
+        return {filled(operation.result()->type, 0)};
+      case ir::Kind::kCheck:
+        if (!holds(operands[0])) failed_check_ = operation.attributes[0];
+        return {};
+      case ir::Kind::kCond:
+        return run(operation.regions[holds(operands[0]) ? 0 : 1], {});
+      case ir::Kind::kWhile:
+        for (bool again = true; again; operands.erase(operands.begin())) {
+          operands = run(operation.regions[0], operands);
+          if (failed_check_) return {};
+          again = holds(operands[0]);
+        }
+        return operands;
+    }
+    return {};
+  }
+
+  Arrays arrays_of(const std::vector<ir::Value*>& values) const {
+    Arrays arrays;
+    for (const ir::Value* value : values) arrays.push_back(arrays_.at(value));
+    return arrays;
+  }
+
+  static bool holds(const ArrayPtr& flag) { return *flag->data() != std::byte{0}; }
+
+  static ArrayPtr filled(ir::Type type, int64_t bits) {
+    std::ranges::replace(type.extents, runtime::kDynamic, 0);
+    ArrayPtr array = Array::allocate(type);
+    with_type(type.dtype, [&]<class T>(T) {
+      const T value = std::is_floating_point_v<T> ? static_cast<T>(std::bit_cast<double>(bits))
+                                                  : static_cast<T>(bits);
+      std::fill_n(reinterpret_cast<T*>(array->data()), array->numel(), value);
+    });
+    return array;
+  }
+
+  std::unordered_map<const ir::Value*, ArrayPtr> arrays_;
+  std::optional<int64_t> failed_check_;
+};
+
+template <class T>
+testing::AssertionResult same_elements(const Array& actual, const Array& expected) {
+  const auto* a = reinterpret_cast<const T*>(actual.contiguous_data());
+  const auto* b = reinterpret_cast<const T*>(expected.contiguous_data());
+  for (int64_t i = 0; i < actual.numel(); ++i) {
+    if (std::memcmp(a + i, b + i, sizeof(T)) == 0 || (std::isnan(a[i]) && std::isnan(b[i])))
+      continue;
+    return testing::AssertionFailure() << "element " << i << " is " << a[i] << ", not " << b[i];
+  }
+  return testing::AssertionSuccess();
+}
+
+template <class T>
+T random_element(std::mt19937_64& engine, bool wild) {
+  using Limits = std::numeric_limits<T>;
+  const uint64_t bits = engine();
+  if constexpr (std::is_same_v<T, bool>) {
+    return bits % 2 == 0;
+  } else {
+    const std::array<T, 9> extremes = {Limits::quiet_NaN(),
+                                       -Limits::quiet_NaN(),
+                                       Limits::infinity(),
+                                       -Limits::infinity(),
+                                       -T{0},
+                                       Limits::max(),
+                                       Limits::lowest(),
+                                       Limits::denorm_min(),
+                                       -1};
+    if (wild && bits % 4 == 0) return extremes[(bits >> 8U) % extremes.size()];
+    const auto whole = static_cast<T>(static_cast<int>((bits >> 16U) % 15) - 7);
+    return bits % 3 == 0 ? whole : whole + (static_cast<T>(bits >> 40U) / (1 << 24));
+  }
+}
+
+}  // namespace
+
+Outcome interpret(const ir::Graph& graph, const Arrays& arguments) {
+  return Interpreter().run(graph, arguments);
+}
+
+Outcome execute(const Executable& executable, const Arrays& arguments, size_t results) {
+  std::vector<Argument> passed;
+  for (const ArrayPtr& array : arguments) {
+    passed.push_back({array->contiguous_data(), array->type().extents.data()});
+  }
+  Outcome outcome{Arrays(results), std::nullopt};
+  if (const auto failure = executable.run(passed, outcome.results)) return {{}, failure->id};
+  return outcome;
+}
+
+testing::AssertionResult identical(const Outcome& actual, const Outcome& expected) {
+  if (actual.failed_check != expected.failed_check) {
+    return testing::AssertionFailure()
+           << "the failed check is " << testing::PrintToString(actual.failed_check) << ", not "
+           << testing::PrintToString(expected.failed_check);
+  }
+  for (size_t i = 0; i < expected.results.size(); ++i) {
+    const Array& a = *actual.results[i];
+    const Array& b = *expected.results[i];
+    if (a.type() != b.type()) {
+      return testing::AssertionFailure()
+             << "result " << i << " is " << to_string(a.type()) << ", not " << to_string(b.type());
+    }
+    auto same = with_type(a.type().dtype, [&]<class T>(T) { return same_elements<T>(a, b); });
+    if (!same) return same << " in result " << i;
+  }
+  return testing::AssertionSuccess();
+}
+
+ArrayPtr random_array(const ir::Type& type, uint64_t seed, bool wild) {
+  std::mt19937_64 engine(seed);
+  ArrayPtr array = Array::allocate(type);
+  with_type(type.dtype, [&]<class T>(T) {
+    std::generate_n(reinterpret_cast<T*>(array->data()), array->numel(),
+                    [&] { return random_element<T>(engine, wild); });
+  });
+  return array;
+}
+
+}  // namespace dy2st::jit::test
