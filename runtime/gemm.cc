@@ -4,6 +4,7 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -21,16 +22,24 @@ namespace {
 
 constexpr size_t kMostPrimitives = 256;
 
-/// oneDNN takes its thread count from the caller's OpenMP setting.
+/// oneDNN takes its thread count from the caller's OpenMP setting, and leaves part of the product
+/// undone if its team then turns out smaller.
 class ThreadCountScope {
  public:
-  explicit ThreadCountScope(int count) { omp_set_num_threads(count); }
+  explicit ThreadCountScope(int count) {
+    omp_set_num_threads(std::min(count, omp_get_thread_limit()));
+    omp_set_dynamic(0);
+  }
   ThreadCountScope(const ThreadCountScope&) = delete;
   ThreadCountScope& operator=(const ThreadCountScope&) = delete;
-  ~ThreadCountScope() { omp_set_num_threads(saved_); }
+  ~ThreadCountScope() {
+    omp_set_num_threads(saved_count_);
+    omp_set_dynamic(saved_dynamic_);
+  }
 
  private:
-  int saved_ = omp_get_max_threads();
+  int saved_count_ = omp_get_max_threads();
+  int saved_dynamic_ = omp_get_dynamic();
 };
 
 /// A matrix in a layout that oneDNN reads well: row-major or transposed.
