@@ -23,7 +23,7 @@ void require_one_element(const Tensor& x, std::string_view reader) {
   const ops::Type& type = type_of(x);
   if (type.numel() == 1) return;
   throw Error(absl::StrCat(std::string(reader), " needs one element, but ", to_string(type),
-                           " has ", type.numel(), "; reduce it first, as with any() or all()"));
+                           " has ", type.numel()));
 }
 
 }  // namespace

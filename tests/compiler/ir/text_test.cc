@@ -106,7 +106,7 @@ TEST(IrText, ConstantsKeepEveryBit) {
               constant_bits(graph.body.yields[0]))
         << print(graph);
   };
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): failures must repeat.
   for (const DType dtype : {bool_, int32, int64, float32, float64}) {
     // Zeros, denormals of both widths, infinity, and NaNs with a sign or a payload.
     for (const uint64_t high : {0x0000, 0x8000, 0x0001, 0x36a0, 0x7ff0, 0x7ff8, 0xfff8, 0x7ffc}) {
