@@ -36,12 +36,19 @@ bool Rewriting::compile(const Words& command) {
                     Words{"-x", "c++", tree_.path_of(source_)});
 }
 
-bool Rewriting::reject_named_parts() {
+bool Rewriting::reject_broken_parts(const Words& command) {
   if (!exists(tree_.parts_folder())) return false;
+  using Listing = std::filesystem::directory_iterator;
+  const std::vector<Path> parts(Listing(tree_.parts_folder()), Listing{});
+  // A part's #line puts its errors in the user's file. Without that, they name the part.
+  for (const Path& part : parts) {
+    write_file(part, llvm::join(llvm::split(read_file(part), "\n#line "), "\n// "));
+  }
+  compile(command);
   const size_t before = rejected_parts_.size();
-  for (const auto& part : std::filesystem::directory_iterator(tree_.parts_folder())) {
-    if (llvm::StringRef(messages_).contains(part.path().native() + ":")) {
-      rejected_parts_.insert(part.path().filename());
+  for (const Path& part : parts) {
+    if (llvm::StringRef(messages_).contains(part.native() + ":")) {
+      rejected_parts_.insert(part.filename());
     }
   }
   return rejected_parts_.size() > before;

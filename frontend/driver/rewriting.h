@@ -21,8 +21,9 @@ class Rewriting {
   bool print();
   /// `command` is the compiler, with what to make and where.
   bool compile(const Words& command);
-  /// Leaves the parts that `messages` names out of the next rewrite. False if there are none.
-  bool reject_named_parts();
+  /// After `command` has failed, leaves the parts with errors out of the next rewrite. False if
+  /// there are none.
+  bool reject_broken_parts(const Words& command);
 
   /// What the last step wrote to standard error.
   std::string messages() const;

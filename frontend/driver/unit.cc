@@ -83,7 +83,7 @@ Exit Unit::compile_in(const Path& scratch, const Path& output) const {
       }
       return {};
     }
-  } while (parsed && !invocation_.strict && rewriting.reject_named_parts());
+  } while (parsed && !invocation_.strict && rewriting.reject_broken_parts(command));
 
   // If the fault is the user's, their compiler says so in its own words.
   const Exit plain = run(command + words_of(flags) + words_of({source_}));

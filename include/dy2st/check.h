@@ -3,13 +3,13 @@
 // when the case runs. In an ordinary program it does nothing.
 #pragma once
 
-#define DY2ST_DETAIL_PASTE(a, b) a##b
-#define DY2ST_DETAIL_NAME(a, b) DY2ST_DETAIL_PASTE(a, b)
-
 // dy2st-check defines this.
 #ifdef DY2ST_CHECKING
 
 #include "dy2st/parity/cases.h"
+
+#define DY2ST_DETAIL_PASTE(a, b) a##b
+#define DY2ST_DETAIL_NAME(a, b) DY2ST_DETAIL_PASTE(a, b)
 
 #define DY2ST_CHECK(...)                                                                     \
   static const ::dy2st::parity::Registration DY2ST_DETAIL_NAME(dy2st_check_, __COUNTER__)(   \
@@ -25,10 +25,6 @@ template <class... Arguments>
 void mention(const Arguments&... /*arguments*/) {}
 }  // namespace dy2st::detail
 
-#define DY2ST_CHECK(...)                                                               \
-  [[maybe_unused]] static inline void DY2ST_DETAIL_NAME(dy2st_check_, __COUNTER__)() { \
-    ::dy2st::detail::mention(__VA_ARGS__);                                             \
-  }                                                                                    \
-  static_assert(true)
+#define DY2ST_CHECK(...) static_assert((void([] { ::dy2st::detail::mention(__VA_ARGS__); }), true))
 
 #endif
