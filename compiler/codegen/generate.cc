@@ -95,7 +95,10 @@ class FunctionEmitter {
     }
     const ir::Value* storage = placements_.storage_of(value);
     if (placements_.is_inlined(storage)) return;  // It is undefined.
-    code_.CreateStore(frame_.data(storage), pointer_slot(kResults, index));
+    // A tiny tensor's memory would be on the stack, which ends with the function.
+    llvm::Value* data =
+        is_tiny(storage->type) ? frame_.take(value, value->type, false).data : frame_.data(storage);
+    code_.CreateStore(data, pointer_slot(kResults, index));
     if (frame_.can_donate(storage, value->type) && value->type.is_static()) {
       result_of_slot_.emplace(*frame_[storage].slot, index);
     }

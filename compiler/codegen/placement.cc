@@ -53,6 +53,19 @@ bool is_free(const ir::Operation& operation) {
          operation.kind == ir::Kind::kUndefined;
 }
 
+/// One instruction on one stream of memory and some broadcasts, as in `matrix + row`.
+bool is_cheaper_than_storing(const ir::Operation& operation) {
+  if (!is_elementwise(operation) || instruction_cost(operation) > 1) return false;
+  int streams = 0;
+  for (const ir::Value* operand : operation.operands) {
+    const ir::Operation* broadcast = ir::produced_by(operand, Op::kBroadcast);
+    if (is_tiny(operand->type) || (broadcast != nullptr && !is_reshaping(*broadcast))) continue;
+    if (operand->producer != nullptr && is_pointwise(*operand->producer)) return false;
+    ++streams;
+  }
+  return streams <= 1;
+}
+
 bool rereads(const ir::Operation& operation, const ir::Value* input) {
   if (operation.kind != ir::Kind::kPrimitive) return false;
   const runtime::Extents& result = operation.result()->type.extents;
@@ -173,8 +186,9 @@ class Placements::Chooser {
         return false;
       }
     }
-    return is_free(operation) ||
-           (usage.consumers == 1 && !usage.reread && usage.deepest_loop == loop_depth);
+    if (is_free(operation)) return true;
+    return (usage.consumers == 1 || is_cheaper_than_storing(operation)) && !usage.reread &&
+           usage.deepest_loop == loop_depth;
   }
 
   void measure(const ir::Operation& operation) {

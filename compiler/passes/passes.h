@@ -21,4 +21,8 @@ bool remove_dead_code(ir::Graph& graph);
 /// cost nothing where they are read, so they move only along with an op that reads them.
 bool hoist_loop_invariants(ir::Graph& graph);
 
+/// In `loop { if (reduce(f(x))) x = g(x); }`, computes the next trip's reduction beside g and
+/// carries it, so that a trip is one pass over x and not two. Dead code must be removed next.
+bool carry_loop_tests(ir::Graph& graph);
+
 }  // namespace dy2st::passes

@@ -19,6 +19,8 @@ constexpr std::array kPasses = {
     // First, so that the rules see equal values as one.
     Pass{"merge_common_subexpressions", merge_common_subexpressions},
     Pass{"simplify", simplify},
+    // Before the merging of subexpressions can undo its copies.
+    Pass{"carry_loop_tests", carry_loop_tests},
     // After simplify, which leaves what it replaced, and before that could be hoisted.
     Pass{"remove_dead_code", remove_dead_code},
     Pass{"hoist_loop_invariants", hoist_loop_invariants},

@@ -26,6 +26,13 @@ ir::Value* merge_views(const ir::Operation& operation, ir::Builder& builder);
 /// Elementwise ops and updates take rank 0 as it is, with no broadcast.
 ir::Value* use_rank_zero(const ir::Operation& operation, ir::Builder& builder);
 
+// concat_rules.cc
+
+/// A slice that lies in one piece of a concat reads that piece.
+ir::Value* slice_one_piece(const ir::Operation& operation, ir::Builder& builder);
+/// An elementwise op on a concat of a few pieces works on each piece, which then needs no copy.
+ir::Value* distribute_over_concat(const ir::Operation& operation, ir::Builder& builder);
+
 // integer_rules.cc, for bools too
 
 /// As in x + 0, x * 1 and x & 0.

@@ -21,6 +21,8 @@ bool simplify(ir::Graph& graph) {
       rules::use_rank_zero,
       rules::fold_window_starts,
       rules::divide_by_shifting,
+      rules::slice_one_piece,
+      rules::distribute_over_concat,
   };
   static constexpr std::array kControlRules = {
       rules::remove_check_that_holds, rules::inline_constant_cond,    rules::forward_cond_results,

@@ -1,0 +1,116 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+#include <string_view>
+
+#include "compiler/ir/text.h"
+#include "compiler/jit/backend.h"
+#include "compiler/jit/executable.h"
+#include "compiler/passes/pipeline.h"
+#include "tests/compiler/codegen/examples.h"
+#include "tests/compiler/jit/reference.h"
+
+namespace dy2st::codegen::test {
+namespace {
+
+using jit::Format;
+using testing::_;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Key;
+using testing::Not;
+
+jit::Compiled compiled(std::string_view text, Format format = Format::kLlvm,
+                       const Target& target = jit::host_target()) {
+  ir::Graph graph = ir::parse(text);
+  passes::optimize(graph);
+  return jit::compile(graph, target, format);
+}
+
+TEST(GeneratedCode, ExamplesMatchEager) {
+  for (const std::string_view text :
+       {kEscapeLoop, kStencilLoop, kProductAndSoftmax, kTableLoop, kViews}) {
+    const ir::Graph graph = ir::parse(text);
+    jit::test::Arrays arguments;
+    for (const auto& argument : graph.body.arguments) {
+      arguments.push_back(jit::test::random_array(argument->type, arguments.size()));
+    }
+    const jit::Executable executable(ir::parse(text));
+    EXPECT_TRUE(identical(jit::test::execute(executable, arguments, graph.body.yields.size()),
+                          jit::test::interpret(graph, arguments)))
+        << text;
+  }
+}
+
+TEST(GeneratedCode, UsesTheWidestVectors) {
+  const auto assembly = [](const std::string& cpu) {
+    const Target target = jit::target_for(jit::host_target().triple, cpu);
+    return compiled(kProductAndSoftmax, Format::kAssembly, target).bytes;
+  };
+  if (jit::host_target().triple.starts_with("x86_64")) {
+    EXPECT_THAT(assembly("x86-64-v4"), ContainsRegex("vfmadd[0-9]+ps[^\n]*zmm"));
+    EXPECT_THAT(assembly("x86-64-v3"),
+                AllOf(ContainsRegex("vfmadd[0-9]+ps[^\n]*ymm"), Not(HasSubstr("zmm"))));
+  } else {
+    EXPECT_THAT(assembly("generic"), ContainsRegex("fmla[^\n]*4s"));
+  }
+}
+
+TEST(GeneratedCode, FixedShapesCallNothingButTheThreadPool) {
+  for (const std::string_view text : {kEscapeLoop, kStencilLoop, kProductAndSoftmax, kTableLoop}) {
+    EXPECT_THAT(compiled(text).interface.imports, Each(Key("dy2st_parallel_for"))) << text;
+  }
+}
+
+TEST(GeneratedCode, OnlyLargeNestsAreThreaded) {
+  EXPECT_THAT(compiled(kStencilLoop).interface.imports, ElementsAre(Key("dy2st_parallel_for")));
+  EXPECT_THAT(compiled(kViews).interface.imports, IsEmpty());
+}
+
+TEST(GeneratedCode, LoopStateIsUpdatedInTheResultsOwnArray) {
+  EXPECT_EQ(compiled(kEscapeLoop).interface.workspace_bytes, 0);
+  EXPECT_LT(compiled(kTableLoop).interface.workspace_bytes, 2 * 37 * sizeof(int64_t));
+}
+
+TEST(GeneratedCode, StencilSwapsTwoBuffers) {
+  EXPECT_EQ(compiled(kStencilLoop).interface.workspace_bytes / (300 * 301 * sizeof(float)), 1);
+}
+
+TEST(GeneratedCode, BandKeepsItsIntermediatesInTiles) {
+  EXPECT_EQ(compiled(kProductAndSoftmax).interface.workspace_bytes, 0);
+}
+
+TEST(GeneratedCode, LargeProductIsOneDnnsAndReadsATransposeInPlace) {
+  const Interface interface = compiled(R"(graph(%a : float32[512,512], %b : float32[512,512]) {
+    %turned = permute %b {1, 0} : float32[512,512]
+    %product = matmul %a, %turned : float32[512,512]
+    yield %product
+  })")
+                                  .interface;
+  EXPECT_THAT(interface.imports, ElementsAre(testing::Pair("dy2st_gemm", _)));
+  EXPECT_EQ(interface.workspace_bytes, 0);
+}
+
+TEST(GeneratedCode, TinyLoopStateStaysInRegisters) {
+  const jit::Compiled code = compiled(R"(graph(%start : float64[3], %limit : float64[]) {
+    %last = while (%x = %start) : float64[3] {
+      %first = slice %x {0, 1, 1} : float64[1]
+      %squares = multiply %x, %x : float64[3]
+      %next = update %squares, %first {2, 1, 1} : float64[3]
+      %size = sum %next {0} : float64[]
+      %again = less %size, %limit : bool[]
+      yield %again, %next
+    }
+    yield %last
+  })");
+  EXPECT_THAT(code.bytes, AllOf(HasSubstr("phi double"), Not(HasSubstr("alloca"))));
+  EXPECT_EQ(code.interface.workspace_bytes, 0);
+}
+
+}  // namespace
+}  // namespace dy2st::codegen::test

@@ -1,0 +1,215 @@
+#include "compiler/jit/executable.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <ctime>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/strings/substitute.h"
+#include "compiler/ir/text.h"
+#include "dy2st/error.h"
+#include "tests/compiler/codegen/examples.h"
+#include "tests/compiler/jit/reference.h"
+
+namespace dy2st::jit::test {
+namespace {
+
+using runtime::Array;
+using runtime::ArrayPtr;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+ArrayPtr integer(int64_t value) {
+  ArrayPtr array = Array::allocate({int64, {}});
+  std::memcpy(array->data(), &value, sizeof(value));
+  return array;
+}
+
+testing::AssertionResult matches_eager(const std::string& text, const Arrays& arguments) {
+  const ir::Graph graph = ir::parse(text);
+  return identical(execute(Executable(ir::parse(text)), arguments, graph.body.yields.size()),
+                   interpret(graph, arguments));
+}
+
+TEST(Executable, FailedCheckGivesItsDetailsAndNoResults) {
+  const Executable executable(ir::parse(R"(graph(%i : int64[], %n : int64[]) {
+    %ok = less %i, %n : bool[]
+    check %ok, %i, %n {7} "index $0 is not below $1"
+    yield %i
+  })"));
+  const int64_t index = 12;
+  const int64_t limit = -5;
+  Arrays results(1);
+  const auto failure =
+      executable.run(std::vector<Argument>{{&index, nullptr}, {&limit, nullptr}}, results);
+  ASSERT_TRUE(failure);
+  EXPECT_EQ(failure->id, 7);
+  EXPECT_EQ(failure->message, "index 12 is not below -5");
+  EXPECT_EQ(results[0], nullptr);
+}
+
+TEST(Executable, ImpossibleExtentThrowsAndTheCodeStillWorks) {
+  const Executable executable(ir::parse(R"(graph(%n : int64[]) {
+    %numbers = iota %n {?} : int64[?]
+    yield %numbers
+  })"));
+  for (const int64_t length : {int64_t{-1}, int64_t{1} << 62}) {
+    EXPECT_THAT([&] { execute(executable, {integer(length)}, 1); },
+                ThrowsMessage<Error>(HasSubstr("an extent is negative or too large")));
+  }
+  EXPECT_EQ(execute(executable, {integer(20)}, 1).results[0]->numel(), 20);
+}
+
+TEST(Executable, RefusesTheWrongNumberOfArguments) {
+  const Executable executable(ir::parse("graph(%n : int64[]) { yield %n }"));
+  EXPECT_THAT([&] { execute(executable, {}, 1); },
+              ThrowsMessage<Error>(HasSubstr("the graph takes 1 arguments")));
+}
+
+TEST(Executable, ResultsAreSeparateArraysHoweverTheirBuffersWereSwapped) {
+  const std::string text = R"(graph(%x : float32[40], %trips : int64[]) {
+    %one = constant 1 : int64[]
+    %p = abs %x : float32[40]
+    %q = negate %x : float32[40]
+    %a, %b, %n = while (%u = %p, %v = %q, %i = %one) : float32[40], float32[40], int64[] {
+      %again = less %i, %trips : bool[]
+      %j = add %i, %one : int64[]
+      yield %again, %v, %u, %j
+    }
+    yield %a, %b, %a, %x
+  })";
+  const ArrayPtr x = random_array({float32, {40}}, 1);
+  for (const int64_t trips : {1, 2, 3}) EXPECT_TRUE(matches_eager(text, {x, integer(trips)}));
+  const Arrays results = execute(Executable(ir::parse(text)), {x, integer(1)}, 4).results;
+  EXPECT_NE(results[0]->data(), results[2]->data());
+  EXPECT_NE(results[3]->data(), x->data());
+}
+
+TEST(Executable, ChoosesTheOrderOfAProductFromRunTimeExtents) {
+  const std::string text = R"(graph(%a : float32[?,?], %b : float32[?,?]) {
+    %product = matmul %a, %b : float32[?,?]
+    %sums = sum %b {0} : float32[?]
+    yield %product, %sums
+  })";
+  const ir::Graph graph = ir::parse(text);
+  const Executable executable(ir::parse(text));
+  for (const auto& [m, k, n] : std::vector<std::array<int64_t, 3>>{
+           {5, 9000, 1}, {5, 2500, 3}, {1, 2500, 300}, {300, 300, 300}, {3, 0, 4}}) {
+    const Arrays arguments = {random_array({float32, {m, k}}, 1),
+                              random_array({float32, {k, n}}, 2)};
+    EXPECT_TRUE(identical(execute(executable, arguments, 2), interpret(graph, arguments)))
+        << m << " by " << k << " by " << n;
+  }
+}
+
+TEST(Executable, NeverReadsPastAnArgumentNorWritesIt) {
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  auto* memory = static_cast<std::byte*>(
+      mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(memory + page, page, PROT_READ), 0);
+  const std::string text = R"(graph(%x : float32[37]) {
+    %even = slice %x {0, 2, 19} : float32[19]
+    %backward = slice %x {18, -1, 19} : float32[19]
+    %both = add %even, %backward : float32[19]
+    %total = sum %x {0} : float32[]
+    %changed = update %x, %total {3, 1, 1} : float32[37]
+    yield %both, %changed
+  })";
+  for (const std::byte* data : {memory + page, memory + (2 * page) - (37 * sizeof(float))}) {
+    EXPECT_TRUE(matches_eager(text, {Array::borrow({float32, {37}}, data)}));
+  }
+  munmap(memory, 3 * page);
+}
+
+TEST(Executable, ThreadsMayShareItAndCompileAtOnce) {
+  const ir::Graph graph = ir::parse(codegen::test::kStencilLoop);
+  const Executable shared(ir::parse(codegen::test::kStencilLoop));
+  std::vector<std::jthread> threads;
+  for (uint64_t seed = 0; seed < 4; ++seed) {
+    threads.emplace_back([&, seed] {
+      const Arrays arguments = {random_array({float32, {300, 301}}, seed)};
+      const Outcome expected = interpret(graph, arguments);
+      const Executable own(ir::parse(codegen::test::kStencilLoop));
+      EXPECT_TRUE(identical(execute(own, arguments, 1), expected));
+      EXPECT_TRUE(identical(execute(shared, arguments, 1), expected));
+    });
+  }
+}
+
+size_t executable_bytes() {
+  size_t total = 0;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    size_t begin = 0;
+    size_t end = 0;
+    char dash = 0;
+    std::string access;
+    std::istringstream(line) >> std::hex >> begin >> dash >> end >> access;
+    if (access[2] == 'x') total += end - begin;
+  }
+  return total;
+}
+
+TEST(Executable, FreesItsCode) {
+  const std::string text = "graph(%n : int64[]) { yield %n }";
+  const Executable first(ir::parse(text));
+  const size_t before = executable_bytes();
+  {
+    const Executable second(ir::parse(text));
+    EXPECT_GT(executable_bytes(), before);
+  }
+  EXPECT_EQ(executable_bytes(), before);
+}
+
+/// `step` makes %x$1 from %x$0.
+std::string chain(int length, const std::string& type, const std::string& step) {
+  std::string text = absl::Substitute("graph(%x0 : $0, %y : $0, %limit : float32[]) {", type);
+  for (int i = 0; i < length; ++i) text += absl::Substitute(step, i, i + 1, type);
+  return text + absl::Substitute("yield %x$0 }", length);
+}
+
+void expect_linear_compile_time(int length, const runtime::Type& type, const std::string& step) {
+  const Arrays arguments = {random_array(type, 1), random_array(type, 2),
+                            random_array({float32, {}}, 3)};
+  const auto time = [&](int steps) {
+    const std::clock_t start = std::clock();
+    EXPECT_TRUE(matches_eager(chain(steps, to_string(type), step), arguments));
+    return std::clock() - start;
+  };
+  const std::clock_t short_time = time(length / 8);
+  EXPECT_LT(time(length), 24 * short_time);  // 8 if linear, and 64 if quadratic.
+}
+
+TEST(CompileTime, IsLinearInAChainOfOps) {
+  expect_linear_compile_time(8000, {float32, {100}}, R"(
+    %a$0 = multiply %x$0, %limit : $2
+    %x$1 = subtract %y, %a$0 : $2
+  )");
+}
+
+TEST(CompileTime, IsLinearInAChainOfConds) {
+  const std::string branches = R"(
+    %c$0 = less %size$0, %limit : bool[]
+    %x$1 = cond %c$0 : $2 {
+      %a$0 = add %x$0, %y : $2
+      yield %a$0
+    } else {
+      %b$0 = multiply %x$0, %y : $2
+      yield %b$0
+    }
+  )";
+  expect_linear_compile_time(1000, {float32, {}}, "%size$0 = abs %x$0 : float32[]" + branches);
+  expect_linear_compile_time(1000, {float32, {32}},
+                             "%size$0 = sum %x$0 {0} : float32[]" + branches);
+}
+
+}  // namespace
+}  // namespace dy2st::jit::test
