@@ -77,13 +77,14 @@ void Switch::break_out() { jump(frame_, depth_); }
 
 void Switch::caught() { absorb(frame_, depth_); }
 
-Try::Try() {
+void Try::enter() {
   Tracer& tracer = Tracer::current();
   if (tracer.tape.can_fail()) {
     tracer.need_host({trace::Need::Reason::kEffect, "a `try` block after an op that can throw"});
   }
-  ++tracer.open_tries;
 }
+
+Try::Try() { ++Tracer::current().open_tries; }
 
 Try::~Try() { --Tracer::current().open_tries; }
 

@@ -71,10 +71,10 @@ void Frame::leave() noexcept {
   }
 }
 
-void Frame::run_unstaged(const char* why, std::initializer_list<void*> parameters) {
+void Frame::run_unstaged(const char* why, Parameters parameters) {
   Tracer& tracer = Tracer::current();
   reason = why;
-  const std::string what = absl::StrCat("`", name, "`, which has no staged copy since ", why, ",");
+  const std::string what = absl::StrCat(name, ", which has no staged copy since ", why, ",");
   try {
     for (int index = 0; void* parameter : parameters) {
       if (parameter != nullptr)
@@ -95,10 +95,13 @@ Call::Call(Frame& frame, const char* callee, uint32_t callee_id, Carry* argument
     : id(callee_id),
       arguments(argument_carry),
       result(result_place),
-      outer(std::exchange(frame.pending, this)),
+      outer(frame.pending),
+      taken(callee_id == kNoCallee),
       frame_(frame),
       callee_(callee),
-      exceptions_(std::uncaught_exceptions()) {}
+      exceptions_(std::uncaught_exceptions()) {
+ if (!taken) frame.pending = this;
+}
 
 Call::~Call() noexcept(false) {
   if (frame_.pending == this) frame_.pending = outer;

@@ -124,6 +124,8 @@ class Switch : Construct {
 /// would.
 class Try {
  public:
+  /// Comes before the block, so that an earlier failure is not caught by it.
+  static void enter();
   Try();
   Try(const Try&) = delete;
   Try& operator=(const Try&) = delete;
@@ -158,7 +160,7 @@ const Tensor& choose_tensor(Frame& frame, const Number& condition, Tensor& spare
 
 /// The same for two tensors that are only read. If the condition is unknown, it gives `spare`.
 template <class A, class B>
-const Tensor& choose(Frame& frame, const Number& condition, Tensor&& spare, const A& if_true,
+const Tensor& choose(Frame& frame, const Number& condition, Tensor& spare, const A& if_true,
                      const B& if_false) {
   return choose_tensor(
       frame, condition, spare,

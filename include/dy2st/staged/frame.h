@@ -86,7 +86,8 @@ class Frame {
 
   constexpr bool staged() const { return mode_ == Mode::kStaged; }
   /// Stands in for the staged copy of a function that has none. `parameters` are their addresses.
-  void run_unstaged(const char* why, std::initializer_list<void*> parameters);
+  using Parameters = std::initializer_list<void*>;
+  void run_unstaged(const char* why, Parameters parameters);
   Carry* arguments() const;
   /// Starts a statement.
   void at(int statement_line) {
@@ -158,7 +159,7 @@ class Call {
   Carry* arguments;
   Carry::Place result;
   Call* outer;
-  bool taken = false;
+  bool taken;
 
  private:
   void to_callee(Callee callee);

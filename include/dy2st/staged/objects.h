@@ -119,6 +119,13 @@ T&& observe(T&& object, LayoutText layout, const char* what) {
   return std::forward<T>(object);
 }
 
+/// For a temporary that untraced code may move from.
+template <class T>
+T&& hand_on(T&& object, LayoutText layout, const char* /*what*/) {
+  carry_object({}, Object(object, layout), Source::kTemporary);
+  return std::forward<T>(object);
+}
+
 /// For a pointer, iterator or view through which untraced code reads numbers of these kinds.
 template <class T>
 T&& observe_through(T&& view, unsigned kinds, const char* what) {

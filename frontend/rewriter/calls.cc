@@ -1,0 +1,436 @@
+#include <clang/AST/DeclTemplate.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
+#include "frontend/rewriter/printer.h"
+
+namespace dy2st::rewriter {
+
+using namespace clang;  // NOLINT(google-build-using-namespace): nearly every name here is Clang's.
+using absl::StrCat;
+using absl::Substitute;
+
+namespace {
+
+/// The object of a member call, or a pointer to it.
+const Expr* object_of(const CallExpr* node) {
+  if (const auto* member = dyn_cast<CXXMemberCallExpr>(node))
+    return member->getImplicitObjectArgument();
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(node->getDirectCallee());
+  return isa<CXXOperatorCallExpr>(node) && method != nullptr ? node->getArg(0) : nullptr;
+}
+
+/// The arguments that go to parameters, without the dummy of a postfix operator.
+llvm::ArrayRef<const Expr*> arguments_of(const CallExpr* node) {
+  llvm::ArrayRef<const Expr*> arguments(node->getArgs(), node->getNumArgs());
+  if (isa<UserDefinedLiteral>(node)) return {};
+  const auto* operation = dyn_cast<CXXOperatorCallExpr>(node);
+  if (operation == nullptr) return arguments;
+  if (operation->getOperator() == OO_PlusPlus || operation->getOperator() == OO_MinusMinus) {
+    arguments = arguments.take_front();
+  }
+  return object_of(node) != nullptr ? arguments.drop_front() : arguments;
+}
+
+QualType object_type(const CallExpr* node) {
+  const QualType type = object_of(node)->getType();
+  return type->isPointerType() ? type->getPointeeType() : type;
+}
+
+/// Whether a call goes through a std::function or a static function to the user's code.
+bool calls_wrapper(const CallExpr* node) {
+  return isa<CXXOperatorCallExpr>(node) &&
+         cast<CXXOperatorCallExpr>(node)->getOperator() == OO_Call &&
+         node->getDirectCallee() != nullptr &&
+         (is_std(object_type(node), {"function"}) || is_library(object_type(node), {"ExactCall"}));
+}
+
+bool is_forwarding(const FunctionDecl* function, unsigned index) {
+  const FunctionTemplateDecl* generic = function->getPrimaryTemplate();
+  if (generic == nullptr || generic->getTemplatedDecl()->getNumParams() == 0) return false;
+  const FunctionDecl* pattern = generic->getTemplatedDecl();
+  return pattern->getParamDecl(std::min(index, pattern->getNumParams() - 1))
+      ->getType()
+      .getNonPackExpansionType()
+      ->isRValueReferenceType();
+}
+
+/// What a pointer, an iterator or a view leads to; null for other types.
+QualType viewed_by(QualType type) {
+  if (type->isPointerType()) return type->getPointeeType();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !in_std(record)) return {};
+  if (!name_of(record).contains_insensitive("iterator") &&
+      !is_std(type, {"span", "basic_string_view", "reference_wrapper"})) {
+    return {};
+  }
+  const std::vector<QualType> arguments = type_arguments(type);
+  if (arguments.empty()) return record->getASTContext().BoolTy;
+  const QualType inner = viewed_by(arguments.front());
+  return inner.isNull() || is_std(type, {"span", "reference_wrapper"}) ? arguments.front() : inner;
+}
+
+}  // namespace
+
+bool Printer::may_call_back(const Expr* node) {
+  return contains(node, false, [&](const Stmt* part) {
+    if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(part)) {
+      return contains(part, false, [&](const Stmt* inner) {
+        const auto* call = dyn_cast<CallExpr>(inner);
+        return call != nullptr && (call->getDirectCallee() == nullptr ||
+                                   unit_.functions.has_hook(call->getDirectCallee()));
+      });
+    }
+    const auto* made = dyn_cast<CXXConstructExpr>(part);
+    const auto* call = dyn_cast<CallExpr>(part);
+    if (made != nullptr) return unit_.functions.has_hook(made->getConstructor());
+    if (call == nullptr || call->getDirectCallee() == nullptr || calls_wrapper(call)) return false;
+    const Callee kind = unit_.functions.classify(call->getDirectCallee());
+    return kind == Callee::kUnknown ||
+           (kind >= Callee::kReader && std::ranges::any_of(call->arguments(), [&](const Expr* e) {
+              return mentions(e->getType(),
+                              [](const CXXRecordDecl* type) {
+                                return !in_std(type) && !in_library(type);
+                              }) ||
+                     e->getType()->isFunctionPointerType();
+            }));
+  });
+}
+
+bool Printer::takes_token(const CallExpr* node) {
+  const FunctionDecl* callee = node->getDirectCallee();
+  const bool is_indirect = callee == nullptr || is_virtual_call(node) || calls_wrapper(node);
+  if (callee == nullptr && !node->getCallee()->getType()->isFunctionPointerType()) return false;
+  if (callee != nullptr && isa<CXXDestructorDecl>(callee)) return false;
+  return is_indirect || unit_.functions.classify(callee) <= Callee::kElsewhere;
+}
+
+std::string Printer::call(const CallExpr* node, const Place& result) {
+  if (takes_token(node)) return staged_call(node, result);
+  const FunctionDecl* callee = node->getDirectCallee();
+  if (callee == nullptr) return untraced_call(node, Callee::kUnknown);
+  if (auto text = special_call(node, result)) return *text;
+  return untraced_call(node, unit_.functions.classify(callee));
+}
+
+std::string Printer::read_only(const Expr* node) {
+  const auto* choice = dyn_cast<ConditionalOperator>(without_no_ops(node));
+  const bool is_read = is_tensor(node->getType()) && node->getType().isConstQualified();
+  return choice != nullptr && is_read && choice->isLValue() ? pick(choice) : native(node);
+}
+
+std::string Printer::pick(const ConditionalOperator* node) {
+  const auto side = [&](const Expr* branch) {
+    const auto* inner = dyn_cast<ConditionalOperator>(without_no_ops(branch));
+    return lazy(" -> const ::dy2st::Tensor&", [&] {
+      if (branch->getType()->isVoidType()) return StrCat("(", native(branch), ", ", spare_, ")");
+      return inner != nullptr ? pick(inner) : native(branch);
+    });
+  };
+  // One spare serves nested choices, since only one of them is under way on each path.
+  const bool is_outermost = spare_.empty();
+  const llvm::SaveAndRestore spare(spare_, is_outermost ? fresh("spare") : spare_);
+  if (is_outermost) absl::StrAppend(&prelude_, "::dy2st::Tensor ", spare_, "; ");
+  const std::string name = std::exchange(spare_, "");
+  const std::string test = value(node->getCond());
+  spare_ = name;
+  return Substitute("$0choose($1, $2, $3, $4, $5)", kStaged, frame_, test, spare_,
+                    side(node->getTrueExpr()), side(node->getFalseExpr()));
+}
+
+std::string Printer::staged_call(const CallExpr* node, const Place& result) {
+  const FunctionDecl* callee = node->getDirectCallee();
+  const Expr* object = object_of(node);
+  const bool is_indirect = callee == nullptr || is_virtual_call(node) || calls_wrapper(node);
+  const llvm::ArrayRef<const Expr*> arguments = arguments_of(node);
+  // Untraced code among the arguments could call something else that the token fits.
+  const bool can_be_stolen =
+      (is_indirect || callee->isOverloadedOperator()) &&
+      std::ranges::any_of(arguments, [&](const Expr* e) { return may_call_back(e); });
+  const bool may_alias =
+      std::ranges::any_of(arguments,
+                          [](const Expr* argument) {
+                            return argument->isLValue() && !argument->getType().isConstQualified();
+                          }) ||
+      (object != nullptr && !object_type(node).isConstQualified());
+
+  std::string carry;
+  std::vector<Piece> pieces;
+  for (int index = 0; const Expr* argument : arguments) {
+    const auto* made = dyn_cast<MaterializeTemporaryExpr>(without_no_ops(argument));
+    const bool is_carried = !can_be_stolen && argument->isPRValue() && !is_constant(argument) &&
+                            unit_.types.layout_of(argument->getType()).has_numbers;
+    if (is_carried && carry.empty()) carry = new_carry();
+    if (made != nullptr) {
+      pieces.push_back(piece(made, temporary(made, true)));
+    } else if (argument->isPRValue() || may_alias) {
+      pieces.push_back(piece(argument, this->object(argument, {is_carried ? carry : "", index})));
+    } else {
+      pieces.push_back(piece(argument, read_only(argument)));
+    }
+    ++index;
+  }
+
+  const std::string token =
+      Substitute("$0Call($1, $2, $3, $4, $5)", kStaged, frame_,
+                 callee != nullptr && !calls_wrapper(node)
+                     ? quoted(display_name(callee))
+                     : what("the target of", object ? object : node->getCallee()),
+                 can_be_stolen ? "0U"
+                 : is_indirect ? "1U"
+                               : StrCat(callee_id(callee), "U"),
+                 carry.empty() ? "nullptr" : "&" + carry, result.text());
+  if (callee == nullptr) {
+    pieces.push_back(
+        piece(node->getCallee(), StrCat(token, ".through(", native(node->getCallee()), ")")));
+    return with(node, std::move(pieces));
+  }
+  if (calls_wrapper(node) && in_std(callee)) {
+    pieces.push_back(piece(object, StrCat(token, ".through(", native(object), ")")));
+    return with(node, std::move(pieces));
+  }
+  if (is_virtual_call(node)) {
+    const std::string slot = quoted(unit_.functions.slot_symbol(cast<CXXMethodDecl>(callee)));
+    if (piece(object, "").span.empty()) {
+      return StrCat(token, ".on(this, ", slot, ")->", with(node, std::move(pieces)));
+    }
+    const std::string target =
+        object->getType()->isPointerType() ? smart_pointer(object) : native(object);
+    pieces.push_back(piece(object, StrCat(token, ".on(", target, ", ", slot, ")")));
+    return with(node, std::move(pieces));
+  }
+  if (object != nullptr) pieces.push_back(piece(object, receiver(object)));
+  const bool is_elsewhere = unit_.functions.classify(callee) == Callee::kElsewhere;
+  return StrCat("(",
+                is_elsewhere
+                    ? StrCat(token, ".to_symbol(", quoted(unit_.functions.symbol(callee)), ")")
+                    : StrCat("static_cast<void>(", token, ")"),
+                ", ", with(node, std::move(pieces)), ")");
+}
+
+std::string Printer::receiver(const Expr* object) {
+  return object->getType()->isPointerType() ? pointer(object) : read_only(object);
+}
+
+std::string Printer::argument(const Expr* node, QualType parameter, Callee kind,
+                              const std::string& callee) {
+  const Expr* written = as_written(node);
+  if (kind == Callee::kLibrary && node->isPRValue() && unit_.types.is_number(node->getType())) {
+    return host(node, "the value of", true);
+  }
+  if (written == nullptr || kind == Callee::kAccessor || kind == Callee::kUnknown ||
+      kind == Callee::kElsewhere ||
+      isa<StringLiteral, CXXNullPtrLiteralExpr, PredefinedExpr>(written)) {
+    return native(node);
+  }
+  const QualType type = written->getType();
+  if (is_tensor(type) || is_constant(node)) return read_only(node);
+  if (kind != Callee::kLibrary && calls_untraced(written)) {
+    untraced(Impact::kAnything, "a function passed to " + callee);
+  }
+  const bool writes = kind == Callee::kMutator || kind == Callee::kWriter;
+  const std::string description = what(writes ? "changing" : "reading", node);
+  const QualType viewed = viewed_by(node->getType());
+  const bool is_changed = parameter->isReferenceType() &&
+                          !parameter->getPointeeType().isConstQualified() && !is_temporary(node) &&
+                          (is_moved(node) || (writes && parameter->isLValueReferenceType()));
+  if (type->isFunctionType() || type->isFunctionPointerType()) return native(node);
+  if (!viewed.isNull() && !is_changed) {
+    const bool writes_through = kind == Callee::kWriter && !viewed.isConstQualified();
+    const unsigned kinds = unit_.types.reachable_kinds(viewed);
+    if (kinds == 0 && !writes_through) return native(node);
+    return Substitute("$0$1_through($2, $3, $4)", kStaged, writes_through ? "modify" : "observe",
+                      native(node), kinds, description);
+  }
+  const Layout contents = unit_.types.layout_of(type);
+  if (node->isPRValue() || written->refersToBitField() || (!is_changed && !contents.has_numbers) ||
+      (is_temporary(node) && !type->isRecordType())) {
+    return native(node);
+  }
+  // A move leaves numbers as they are, and takes tensors in a way that the tracer follows.
+  const bool modifies = is_changed && (!is_moved(node) || contents.has_blocks);
+  const bool is_taken = is_temporary(node) && !node->getType().isConstQualified();
+  return Substitute("$0$1($2, $3, $4)", kStaged,
+                    modifies   ? "modify"
+                    : is_taken ? "hand_on"
+                               : "observe",
+                    native(node), layout(type), what(modifies ? "changing" : "reading", node));
+}
+
+bool Printer::calls_untraced(const Expr* function) {
+  const QualType type = function->getType();
+  if (type->isFunctionType() || type->isFunctionPointerType()) {
+    const auto* name = dyn_cast<DeclRefExpr>(function->IgnoreParens());
+    const auto* named = name != nullptr ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr;
+    // Stream manipulators are passed as functions, too.
+    return named == nullptr ||
+           !(in_std(named) || unit_.functions.classify(named) == Callee::kStaged);
+  }
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && !in_library(record) &&
+         std::ranges::any_of(call_operators(record), [&](const CXXMethodDecl* method) {
+           const Callee kind = unit_.functions.classify(method);
+           return method->isUsed() && (kind == Callee::kUnknown || kind == Callee::kElsewhere);
+         });
+}
+
+std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
+  const FunctionDecl* callee = node->getDirectCallee();
+  const std::string name = callee != nullptr ? display_name(callee) : "a member through a pointer";
+  std::vector<Piece> pieces;
+  if (callee == nullptr) {
+    pieces.push_back(piece(node->getCallee(), native(node->getCallee())));
+  } else if (const Expr* object = object_of(node)) {
+    const auto* method = cast<CXXMethodDecl>(callee);
+    const QualType type = method->getFunctionObjectParameterType();
+    Callee use = kind;
+    if (kind == Callee::kLibrary) use = method->isConst() ? Callee::kAccessor : Callee::kMutator;
+    if (kind == Callee::kReader && !viewed_by(type).isNull()) use = Callee::kLibrary;
+    if (use == Callee::kAccessor || use == Callee::kUnknown || is_tensor(type) ||
+        is_library(type, {"Selection"})) {
+      pieces.push_back(piece(object, receiver(object)));
+    } else if (!object->getType()->isPointerType()) {
+      pieces.push_back(
+          piece(object, argument(object, unit_.context.getLValueReferenceType(type),
+                                 use == Callee::kMutator ? use : Callee::kLibrary, name)));
+    } else {
+      const bool is_implicit = piece(object, "").span.empty();
+      const std::string text = Substitute(
+          "::std::addressof($0$1(*($2), $3, $4))", kStaged,
+          use == Callee::kMutator ? "modify" : "observe",
+          is_implicit ? "this" : smart_pointer(object),
+          layout(object->IgnoreImpCasts()->getType()->getPointeeType()), quoted("calling " + name));
+      if (is_implicit) prelude_ += text + "; ";
+      pieces.push_back(piece(object, text));
+    }
+  }
+  for (unsigned index = 0; const Expr* given : arguments_of(node)) {
+    const bool has_parameter = callee != nullptr && index < callee->getNumParams();
+    const QualType parameter =
+        has_parameter ? callee->getParamDecl(index)->getType() : given->getType();
+    Callee use = kind;
+    const bool is_stream = is_std(given->getType(), {"basic_ostream", "basic_ostringstream"});
+    if (kind == Callee::kMutator && has_parameter && is_forwarding(callee, index))
+      use = Callee::kReader;
+    if (kind != Callee::kUnknown && is_stream) use = Callee::kMutator;
+    pieces.push_back(piece(given, argument(given, parameter, use, name)));
+    ++index;
+  }
+  const std::string text = with(node, std::move(pieces));
+  if (kind != Callee::kUnknown) return text;
+  const std::string obstacle =
+      callee != nullptr && unit_.functions.has_hook(callee) ? unit_.functions.obstacle(callee) : "";
+  return Substitute(
+      "($0effect($1, $2), $3)", kStaged, frame_,
+      quoted(StrCat("calling ", name, obstacle.empty() ? "" : ", which has no staged copy since ",
+                    obstacle, obstacle.empty() ? "" : ",")),
+      text);
+}
+
+std::string Printer::smart_pointer(const Expr* object) {
+  const auto* arrow = dyn_cast<CXXOperatorCallExpr>(object->IgnoreImpCasts());
+  return pointer(object) +
+         (arrow != nullptr && arrow->getOperator() == OO_Arrow ? ".operator->()" : "");
+}
+
+std::optional<std::string> Printer::special_number(const CallExpr* node) {
+  const FunctionDecl* callee = node->getDirectCallee();
+  const Expr* object = object_of(node);
+  if (callee == nullptr || object == nullptr) return std::nullopt;
+  const QualType type = object_type(node);
+  const bool is_test = isa<CXXConversionDecl>(callee);
+  if (is_tensor(type) && name_of(callee) == "defined") {
+    return Substitute("$0Num<bool>($0is_defined($1))", kStaged, referent(object));
+  }
+  if (is_tensor(type) && (is_test || name_of(callee) == "item")) {
+    return Substitute("$0item<$1>($2, $3)", kStaged,
+                      node->getType()->isEnumeralType() ? StrCat("decltype(", verbatim(node), ")")
+                                                        : spelled(node->getType()),
+                      referent(object), is_test ? "\"a condition\"" : "\"item()\"");
+  }
+  if (is_staged_optional(type) && (is_test || name_of(callee) == "has_value")) {
+    return Substitute("$0has_value($1, $2)", kStaged, referent(object),
+                      unit_.types.size_of(type_arguments(type).front()));
+  }
+  return std::nullopt;
+}
+
+std::string Printer::referent(const Expr* object) {
+  if (!object->getType()->isPointerType()) return read_only(object);
+  return StrCat("(*", piece(object, "").span.empty() ? "this" : smart_pointer(object), ")");
+}
+
+bool Printer::is_staged_optional(QualType type) {
+  return unit_.types.layout_of(type).text.starts_with("o");
+}
+
+std::optional<std::string> Printer::special_call(const CallExpr* node, const Place& result) {
+  const FunctionDecl* callee = node->getDirectCallee();
+  const llvm::StringRef name = name_of(callee);
+  const OverloadedOperatorKind op = callee->getOverloadedOperator();
+  const llvm::ArrayRef<const Expr*> arguments = arguments_of(node);
+  if (stops_program(callee) && std::ranges::all_of(arguments, [&](const Expr* argument) {
+        return argument->isEvaluatable(unit_.context);
+      })) {
+    const llvm::SaveAndRestore stopping(in_stop_, true);
+    return Substitute("$0abort_path([] { $1; })", kStaged, untraced_call(node, Callee::kAccessor));
+  }
+  std::vector<Piece> pieces;
+  if (in_std(callee) && is_one_of(name, {"make_tuple", "make_pair", "make_optional"}) &&
+      forward_elements(node->getType(), arguments, result, pieces)) {
+    return with(node, std::move(pieces));
+  }
+  if (in_std(callee) && name == "swap" && arguments.size() == 2 &&
+      !is_tensor(arguments[0]->getType()) &&
+      unit_.types.layout_of(arguments[0]->getType()).is_transparent) {
+    return Substitute("$0swap_values($1, $2, $3, $4)", kStaged, native(arguments[0]),
+                      native(arguments[1]), layout(arguments[0]->getType()),
+                      what("swapping", arguments[0]));
+  }
+  const Expr* object = object_of(node);
+  if (object == nullptr) return std::nullopt;
+  const QualType type = object_type(node);
+  if (op == OO_Equal && isa<CXXOperatorCallExpr>(node)) {
+    if (is_tensor(type)) {
+      return with(
+          node,
+          {piece(object, Substitute("$0named($1, $2)", kStaged, native(object), what("", object))),
+           piece(arguments[0], read_only(arguments[0]))});
+    }
+    if (unit_.functions.classify(callee) == Callee::kMutator)
+      return memberwise(cast<CXXOperatorCallExpr>(node));
+  }
+  if (!in_std(callee) || piece(object, "").span.empty()) return std::nullopt;
+  const bool is_sequence =
+      is_std(type, {"vector", "array", "deque", "span", "basic_string", "basic_string_view"});
+  if (is_sequence && (op == OO_Subscript || name == "at") &&
+      unit_.types.is_number(arguments[0]->getType())) {
+    const bool is_checked = op == OO_Subscript && node != addressed_;
+    const std::string container = referent(object);
+    const std::string index = host(arguments[0], "the index", true);
+    return Substitute(is_checked           ? "$0Indexed($1).at($2)"
+                      : op == OO_Subscript ? "$1[$2]"
+                                           : "$1.at($2)",
+                      kStaged, container, index);
+  }
+  if (is_one_of(name, {"front", "back", "top"})) {
+    return Substitute("$0not_empty($1).$2()", kStaged, referent(object), name.str());
+  }
+  if ((op == OO_Arrow || op == OO_Star) && isa<CXXOperatorCallExpr>(node) &&
+      is_std(type, {"optional", "unique_ptr", "__shared_ptr_access"})) {
+    return with(node, {piece(object, StrCat(kStaged, "not_null(", native(object), ")"))});
+  }
+  if (is_staged_optional(type) && name == "value") {
+    return Substitute("(*$0engaged($1, $2, $3))", kStaged, frame_, referent(object),
+                      unit_.types.size_of(type_arguments(type).front()));
+  }
+  if (is_staged_optional(type) && name == "reset" && !object->getType()->isPointerType()) {
+    return assign(native(object), object, type,
+                  StrCat("::std::remove_cvref_t<decltype(", verbatim(object), ")>()"), type,
+                  "kTemporary");
+  }
+  return std::nullopt;
+}
+
+}  // namespace dy2st::rewriter

@@ -1,0 +1,286 @@
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
+#include "frontend/rewriter/printer.h"
+
+namespace dy2st::rewriter {
+
+using namespace clang;  // NOLINT(google-build-using-namespace): nearly every name here is Clang's.
+using absl::StrCat;
+using absl::Substitute;
+
+namespace {
+
+/// Whether a constructor's member initialisers use a parameter for more than binding to it.
+bool initialisers_read(const CXXConstructorDecl* constructor, unsigned index) {
+  const auto* definition = cast<CXXConstructorDecl>(constructor->getDefinition());
+  return std::ranges::any_of(definition->inits(), [&](const CXXCtorInitializer* initialiser) {
+    const FieldDecl* field = initialiser->getAnyMember();
+    if (field != nullptr && !field->getType()->getPointeeType().isNull()) return false;
+    return contains(initialiser->getInit(), true, [&](const Stmt* part) {
+      return isa<DeclRefExpr>(part) &&
+             cast<DeclRefExpr>(part)->getDecl() == definition->getParamDecl(index);
+    });
+  });
+}
+
+}  // namespace
+
+const Expr* without_no_ops(const Expr* node) {
+  while (true) {
+    node = bare(node)->IgnoreParens();
+    const auto* conversion = dyn_cast<ImplicitCastExpr>(node);
+    if (conversion == nullptr || conversion->getCastKind() != CK_NoOp) return node;
+    node = conversion->getSubExpr();
+  }
+}
+
+bool is_temporary(const Expr* node) {
+  return isa<MaterializeTemporaryExpr>(bare(node)->IgnoreParens()) ||
+         (isa<ImplicitCastExpr>(bare(node)) && node->isGLValue() &&
+          is_temporary(cast<ImplicitCastExpr>(bare(node))->getSubExpr()));
+}
+
+std::string Printer::layout(QualType type) { return quoted(unit_.types.layout_of(type).text); }
+
+bool Printer::is_moved(const Expr* node) const {
+  return node->isXValue() && !node->getType().isConstQualified() && !is_temporary(node) &&
+         !(copies_returned_ && isa<DeclRefExpr>(node->IgnoreParenImpCasts()));
+}
+
+std::string Printer::object(const Expr* node, const Place& place) {
+  if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(node) || node == element_ || node->isGLValue()) {
+    return native(node);
+  }
+  const QualType type = node->getType();
+  if (unit_.types.is_number(type)) {
+    return place.carry.empty() ? native(node) : number(node, StrCat(".send(", place.text(), ")"));
+  }
+  if (!type->isRecordType() && !type->isArrayType() && !isa<InitListExpr>(bare(node))) {
+    return native_parts(node);
+  }
+  node = bare(node);
+  if (node == element_) return element_text_;
+  if (unit_.types.layout_of(type).has_effects && !isa<CastExpr, ParenExpr>(node)) {
+    untraced(Impact::kAnything, "an object with a destructor");
+  }
+  if (const auto* made = dyn_cast<CXXConstructExpr>(node)) return construct(made, place);
+  if (const auto* called = dyn_cast<CallExpr>(node)) return call(called, place);
+  if (const auto* list = dyn_cast<InitListExpr>(node)) {
+    std::vector<Piece> pieces;
+    aggregate(list, place, pieces);
+    return with(node, std::move(pieces));
+  }
+  if (const auto* choice = dyn_cast<ConditionalOperator>(node);
+      choice != nullptr && unit_.types.layout_of(type).is_transparent) {
+    return merged(choice, place);
+  }
+  const Expr* inner = nullptr;
+  if (const auto* parentheses = dyn_cast<ParenExpr>(node)) inner = parentheses->getSubExpr();
+  if (const auto* conversion = dyn_cast<CastExpr>(node)) inner = conversion->getSubExpr();
+  if (inner == nullptr || inner->isGLValue()) return native_parts(node);
+  return with(node, {piece(inner, object(inner, place))});
+}
+
+void Printer::aggregate(const InitListExpr* node, const Place& place, std::vector<Piece>& pieces) {
+  const QualType type = node->getType();
+  const auto* array = unit_.context.getAsConstantArrayType(type);
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  std::vector<Member> members;
+  if (node->isTransparent() || (array == nullptr && record == nullptr)) {
+    members.push_back({type, 0});
+  } else if (array != nullptr && !node->isStringLiteralInit()) {
+    const int64_t stride = unit_.types.size_of(array->getElementType());
+    for (unsigned i = 0; i < node->getNumInits(); ++i) {
+      members.push_back({array->getElementType(), i * stride});
+    }
+  } else if (record != nullptr && !record->isUnion() &&
+             std::ranges::none_of(record->fields(), &FieldDecl::isBitField)) {
+    members = unit_.types.members_of(type);
+  }
+  untraced(unit_.functions.impact_of(node->getArrayFiller()), "a default value");
+  for (unsigned i = 0; i < node->getNumInits(); ++i) {
+    const Expr* init = node->getInit(i);
+    if (init == nullptr || isa<ImplicitValueInitExpr>(init)) continue;
+    const Place at = i < members.size() ? place.shifted(members[i].offset) : Place{};
+    // The inner lists of elided braces have no tokens of their own.
+    if (const auto* list = dyn_cast<InitListExpr>(init)) {
+      aggregate(list, at, pieces);
+    } else {
+      pieces.push_back(piece(init, object(init, at)));
+    }
+  }
+}
+
+std::string Printer::copied(const Expr* source, QualType type, const Place& place) {
+  const Layout contents = unit_.types.layout_of(type);
+  const Expr* inner = without_no_ops(source);
+  if (const auto* choice = dyn_cast<ConditionalOperator>(inner);
+      choice != nullptr && contents.is_transparent) {
+    return merged(choice, place);
+  }
+  const bool moves = is_moved(source);
+  if (!contents.has_numbers && !(moves && contents.has_blocks)) return native(source);
+  const Expr* written = as_written(source);
+  if (written == nullptr || !contents.is_transparent ||
+      !unit_.context.hasSameUnqualifiedType(written->getType(), type)) {
+    return argument(source, unit_.context.getRValueReferenceType(source->getType()),
+                    Callee::kReader, "a copy");
+  }
+  const bool steals = is_temporary(source) && !source->getType().isConstQualified();
+  return Substitute("$0copied($1, $2, $3, $0Source::$4)", kStaged, native(source), layout(type),
+                    place.text(),
+                    moves    ? "kMoved"
+                    : steals ? "kTemporary"
+                             : "kCopied");
+}
+
+std::string Printer::merged(const ConditionalOperator* node, const Place& place) {
+  const std::string type = is_tensor(node->getType())
+                               ? "::dy2st::Tensor"
+                               : StrCat("::std::remove_cvref_t<decltype(", verbatim(node), ")>");
+  const std::string result = fresh("result");
+  const std::string text = either(node, [&](const Expr* side) {
+    if (side->getType()->isVoidType()) return evaluate([&] { return discarded(side) + ";"; });
+    return give(result, type, side, true);
+  });
+  return Substitute("$0Result<$1>($2, $3).of_expression($4, [&]($0ResultBase& $5) { $6 })", kStaged,
+                    type, frame_, layout(node->getType()), place.text(), result, text);
+}
+
+bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> arguments,
+                               const Place& place, std::vector<Piece>& pieces) {
+  const Layout contents = unit_.types.layout_of(type);
+  if (!is_std(type, {"tuple", "pair", "optional"}) || contents.text.starts_with("x") ||
+      contents.text.starts_with("!")) {
+    return false;
+  }
+  const std::vector<Member> members = unit_.types.members_of(type);
+  const auto fits = [&](const Expr* argument, QualType member) {
+    return unit_.context.hasSameUnqualifiedType(argument->getType(), member) ||
+           (unit_.types.is_number(argument->getType()) && unit_.types.is_number(member));
+  };
+  if (members.size() != arguments.size() ||
+      (members.size() == 1 && !fits(arguments[0], members[0].type))) {
+    return false;
+  }
+  for (const auto& [member, element] : llvm::zip(members, arguments)) {
+    const Place at = place.shifted(member.offset);
+    std::string text;
+    if (member.type->isReferenceType()) {
+      text = native(element);
+    } else if (!fits(element, member.type)) {
+      text = argument(element, unit_.context.getRValueReferenceType(element->getType()),
+                      Callee::kReader, "a conversion");
+    } else if (!unit_.types.is_number(member.type)) {
+      text = copied(element, member.type, at);
+    } else {
+      text = is_constant(element) ? verbatim(element)
+                                  : StrCat(as(value(element), element->getType(), member.type),
+                                           ".send(", at.text(), ")");
+    }
+    pieces.push_back(piece(element, text));
+  }
+  return true;
+}
+
+std::string Printer::construct(const CXXConstructExpr* node, const Place& place) {
+  const CXXConstructorDecl* constructor = node->getConstructor();
+  const QualType type = node->getType();
+  const llvm::ArrayRef<const Expr*> arguments(node->getArgs(), node->getNumArgs());
+  const Callee kind = unit_.functions.classify(constructor);
+  const std::string name = display_name(constructor);
+  std::vector<Piece> pieces;
+  if (kind == Callee::kLibrary && arguments.size() == 1 && arguments[0]->isPRValue() &&
+      unit_.types.is_number(arguments[0]->getType()) && !is_constant(arguments[0])) {
+    if (!is_library(type, {"Scalar", "Operand", "Index"})) {
+      return with(node,
+                  {piece(arguments[0], host(arguments[0], "the axis, extent or bound", true))});
+    }
+    return with(
+        node, {piece(arguments[0], StrCat("::dy2st::", name_of(constructor->getParent()).str(), "(",
+                                          value(arguments[0]), ")"))});
+  }
+  if (kind == Callee::kElsewhere || kind == Callee::kUnknown) {
+    untraced(Impact::kAnything, name + ", which has no staged copy here,");
+  } else {
+    untraced(unit_.functions.impact_of_initialisers(constructor),
+             "a member initialiser of " + name);
+  }
+  if (constructor->isCopyOrMoveConstructor() && (kind == Callee::kReader || is_tensor(type))) {
+    return with(node, {piece(arguments[0], copied(arguments[0], type, place))});
+  }
+  if (forward_elements(type, arguments, place, pieces)) return with(node, std::move(pieces));
+  for (unsigned i = 0; i < arguments.size(); ++i) {
+    const QualType parameter = i < constructor->getNumParams()
+                                   ? constructor->getParamDecl(i)->getType()
+                                   : arguments[i]->getType();
+    Callee use = kind;
+    if (kind == Callee::kStaged)
+      use = initialisers_read(constructor, i) ? Callee::kReader : Callee::kAccessor;
+    // A std::function only stores what it is given.
+    if (is_std(type, {"function"})) use = Callee::kLibrary;
+    pieces.push_back(piece(arguments[i], argument(arguments[i], parameter, use, name)));
+  }
+  return with(node, std::move(pieces));
+}
+
+std::string Printer::assign(const std::string& target, const Expr* shown, QualType type,
+                            const std::string& source, QualType source_type, const char* kind) {
+  return Substitute("$0assignment<$0Source::$1>($2, $3).to($4, $5, $6)", kStaged, kind, source,
+                    layout(source_type), target, layout(type), what("assigning to", shown));
+}
+
+std::optional<std::string> Printer::memberwise(const CXXOperatorCallExpr* node) {
+  const Expr* target = node->getArg(0);
+  const Expr* source = node->getArg(1);
+  const QualType type = target->getType();
+  const Expr* written = as_written(source);
+  const Expr* written_target = as_written(target);
+  if (!unit_.types.layout_of(type).is_transparent || written_target == nullptr ||
+      !unit_.context.hasSameUnqualifiedType(written_target->getType(), type)) {
+    return std::nullopt;
+  }
+  const std::string target_text =
+      is_temporary(target) ? object(written_target, {}) : native(target);
+  const bool is_alike =
+      written != nullptr &&
+      (unit_.context.hasSameUnqualifiedType(written->getType(), type) ||
+       (is_std(type, {"tuple", "pair"}) && is_std(written->getType(), {"tuple", "pair"}) &&
+        unit_.types.layout_of(written->getType()).is_transparent));
+  if (is_alike) {
+    const char* kind = is_moved(source)       ? "kMoved"
+                       : is_temporary(source) ? "kTemporary"
+                                              : "kCopied";
+    const auto* choice = dyn_cast<ConditionalOperator>(without_no_ops(source));
+    if (choice == nullptr)
+      return assign(target_text, target, type, native(source), written->getType(), kind);
+    const std::string carry = new_carry();
+    return assign(target_text, target, type,
+                  Substitute("$0Temporary($1, $2, &$3).get()", kStaged, merged(choice, {carry}),
+                             layout(written->getType()), carry),
+                  written->getType(), "kTemporary");
+  }
+  // Anything else is first made into a value of the target's type.
+  if (is_temporary(target) || (written != nullptr && !is_std(type, {"optional"})))
+    return std::nullopt;
+  const std::string carry = new_carry();
+  const Expr* inner = without_no_ops(source);
+  std::vector<Piece> pieces;
+  std::string text;
+  if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(inner);
+      made != nullptr && unit_.context.hasSameUnqualifiedType(made->getType(), type)) {
+    text = object(made->getSubExpr(), {carry});
+  } else if (forward_elements(type, source, {carry}, pieces)) {
+    text = pieces[0].text;
+  } else {
+    text = argument(source, node->getDirectCallee()->getParamDecl(0)->getType(), Callee::kReader,
+                    "an assignment");
+  }
+  return assign(
+      target_text, target, type,
+      Substitute("$0Temporary($0Box<::std::remove_cvref_t<decltype($1)>>{$2}.value, $3, &$4).get()",
+                 kStaged, verbatim(target), text, layout(type), carry),
+      type, "kTemporary");
+}
+
+}  // namespace dy2st::rewriter

@@ -1,0 +1,253 @@
+#include <clang/AST/DeclTemplate.h>
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "frontend/rewriter/printer.h"
+
+namespace dy2st::rewriter {
+
+using namespace clang;  // NOLINT(google-build-using-namespace): nearly every name here is Clang's.
+using absl::StrAppend;
+using absl::StrCat;
+using absl::Substitute;
+
+std::string Place::text() const {
+  return carry.empty() ? kStaged + "Carry::Place{}"
+                       : StrCat(carry, ".at(", index, ", ", offset, ")");
+}
+
+Printer::Printer(Unit& unit, const FunctionDecl* function, std::string frame, bool on_one_line)
+    : unit_(unit),
+      function_(function),
+      frame_(std::move(frame)),
+      result_(frame_ + "_result"),
+      on_one_line_(on_one_line) {
+  llvm::DenseSet<const Expr*> plain_uses;
+  walk(function->getBody(), [&](const Stmt* node) {
+    const auto* conversion = dyn_cast<ImplicitCastExpr>(node);
+    const auto* binary = dyn_cast<BinaryOperator>(node);
+    const auto* unary = dyn_cast<UnaryOperator>(node);
+    if (conversion != nullptr && conversion->getCastKind() == CK_LValueToRValue) {
+      plain_uses.insert(conversion->getSubExpr()->IgnoreParens());
+    } else if (binary != nullptr && binary->isAssignmentOp()) {
+      plain_uses.insert(binary->getLHS());
+    } else if (unary != nullptr && unary->isIncrementDecrementOp()) {
+      plain_uses.insert(unary->getSubExpr());
+    } else if (const auto* name = dyn_cast<DeclRefExpr>(node); name && !plain_uses.contains(name)) {
+      pointed_to_.insert(name->getDecl());
+    }
+    return true;
+  });
+}
+
+std::string Printer::result_type(std::string& preamble) {
+  const QualType type = function_->getReturnType().getCanonicalType();
+  PrintingPolicy policy = unit_.context.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  if (type->isBuiltinType() && !type->isNullPtrType()) return type.getAsString(policy);
+  if (is_tensor(type)) return "::dy2st::Tensor";
+  const FunctionDecl* pattern = function_->getTemplateInstantiationPattern();
+  const QualType declared = (pattern != nullptr ? pattern : function_)->getDeclaredReturnType();
+  if (declared->getContainedAutoType() == nullptr) return declared.getAsString(policy);
+  // A deduced type may have no name, so a copy of the body that never runs deduces it again.
+  Span body = unit_.span(function_->getBody());
+  ++body.begin;
+  const std::string name = fresh("shape");
+  preamble = Substitute("auto $0 = ([&]() -> $1 { $2);", name, declared.getAsString(policy),
+                        unit_.copy(body));
+  return StrCat("decltype(", name, "())");
+}
+
+std::string Printer::print() {
+  std::string preamble;
+  const std::string type = result_type(preamble);
+  const QualType result = function_->getReturnType();
+  const std::string end = fresh("end");
+  exits_.push_back(end);
+  const std::string guards = parameters();
+  return Substitute(
+      "$0 return ($1Result<$2>($3, $4).of_function([&]($1ResultBase& $5) { using $5_type = $2; "
+      "$6 $7 $8:; }));",
+      preamble, kStaged, type, frame_, result->isVoidType() ? "\"p 0\"" : layout(result), result_,
+      guards, block(cast<CompoundStmt>(function_->getBody())), end);
+}
+
+std::string Printer::mark(const Stmt* node) const {
+  const unsigned line = unit_.source.presumed(node->getBeginLoc()).getLine();
+  return StrCat(on_one_line_ ? " " : StrCat("\n#line ", line, "\n"), frame_, ".at(", line, "); ");
+}
+
+std::string Printer::new_carry() {
+  std::string name = fresh("carry");
+  StrAppend(&prelude_, kStaged, "Carry ", name, "; ");
+  return name;
+}
+
+std::string Printer::evaluate(Text text) {
+  std::string outer = std::exchange(prelude_, "");
+  const std::string body = text();
+  return std::exchange(prelude_, std::move(outer)) + body;
+}
+
+std::string Printer::guarded(const std::string& construct, Text body) {
+  exits_.push_back(fresh("end"));
+  const std::string text = body();
+  const std::string label = std::move(exits_.back());
+  exits_.pop_back();
+  return Substitute("try { { $0 } $1:; } catch (...) { $2.caught(); }", text, label, construct);
+}
+
+std::string Printer::condition(const Expr* node, const std::string& name) {
+  // Its temporaries must die before the construct opens.
+  return evaluate([&] { return StrCat("const auto ", name, " = ", value(node), "; "); });
+}
+
+std::string Printer::block(const CompoundStmt* node) {
+  std::string text = "{";
+  for (const Stmt* item : node->body()) {
+    if (node == function_->getBody()) outermost_ = item;
+    text += statement(item);
+  }
+  return text + " }";
+}
+
+std::string Printer::statement(const Stmt* node) {
+  if (node == nullptr || isa<NullStmt>(node)) return "";
+  if (const auto* inner = dyn_cast<AttributedStmt>(node)) return statement(inner->getSubStmt());
+  if (const auto* items = dyn_cast<CompoundStmt>(node)) return block(items);
+  const std::string at = mark(node);
+  if (const auto* names = dyn_cast<DeclStmt>(node)) return at + declarations(names);
+  if (const auto* expression = dyn_cast<Expr>(node)) {
+    return StrCat(at, "{ ", evaluate([&] { return discarded(expression); }), "; }");
+  }
+  if (const auto* result = dyn_cast<ReturnStmt>(node)) return StrCat(at, "{ ", give(result), " }");
+  if (isa<BreakStmt>(node)) return StrCat(at, targets_.back().name, ".break_out(); ", leave());
+  if (isa<ContinueStmt>(node)) {
+    const auto target = std::ranges::find_if(targets_.rbegin(), targets_.rend(), &Target::is_loop);
+    return StrCat(at, target->name, ".continue_on(); ", leave());
+  }
+  if (const auto* tried = dyn_cast<CXXTryStmt>(node)) return at + attempt(tried);
+  if (const auto* test = dyn_cast<IfStmt>(node)) return StrCat(at, branch(test), leave_if_dead());
+  if (const auto* cases = dyn_cast<SwitchStmt>(node))
+    return StrCat(at, choice(cases), leave_if_dead());
+  return StrCat(at, loop(node), leave_if_dead());
+}
+
+std::string Printer::branch(const IfStmt* node) {
+  const std::string setup =
+      statement(node->getInit()) + statement(node->getConditionVariableDeclStmt());
+  if (node->isConstexpr()) {
+    return StrCat("{ ", setup, statement(*node->getNondiscardedCase(unit_.context)), " }");
+  }
+  if (node->isConsteval()) {
+    return statement(node->isNegatedConsteval() ? node->getThen() : node->getElse());
+  }
+  const std::string name = fresh("if");
+  const std::string test = condition(node->getCond(), name + "_test");
+  const std::string then = guarded(name, [&] { return statement(node->getThen()); });
+  const std::string otherwise =
+      node->getElse() == nullptr ? "{}" : guarded(name, [&] { return statement(node->getElse()); });
+  return if_statement(name, setup + test, then, otherwise);
+}
+
+std::string Printer::if_statement(const std::string& name, const std::string& test,
+                                  const std::string& then, const std::string& otherwise) const {
+  return Substitute(
+      "{ $0 $1If $2($3, $2_test); if ($2.then()) $4 if ($2.otherwise()) $5 $2.end(); } ", test,
+      kStaged, name, frame_, then, otherwise);
+}
+
+std::string Printer::choice(const SwitchStmt* node) {
+  const std::string name = fresh("switch");
+  const std::string setup =
+      statement(node->getInit()) + statement(node->getConditionVariableDeclStmt());
+  const std::string test = condition(node->getCond(), name + "_test");
+  std::vector<const Stmt*> items = {node->getBody()};
+  if (const auto* body = dyn_cast<CompoundStmt>(items[0]))
+    items.assign(body->body_begin(), body->body_end());
+  std::vector<std::vector<const Stmt*>> sections;
+  std::vector<std::string> cases;
+  std::optional<size_t> fallback;
+  for (const Stmt* item : items) {
+    if (isa<SwitchCase>(item)) sections.emplace_back();
+    for (; isa<SwitchCase>(item); item = cast<SwitchCase>(item)->getSubStmt()) {
+      if (const auto* label = dyn_cast<CaseStmt>(item)) {
+        cases.push_back(StrCat("{", value(label->getLHS()), ", ", sections.size() - 1, "}"));
+      } else {
+        fallback = sections.size() - 1;
+      }
+    }
+    sections.back().push_back(item);
+  }
+  targets_.push_back({name, false});
+  std::string text;
+  for (const std::vector<const Stmt*>& section : sections) {
+    StrAppend(&text, " if (", name, ".section()) ", guarded(name, [&] {
+      std::string body;
+      for (const Stmt* item : section) body += statement(item);
+      return body;
+    }));
+  }
+  targets_.pop_back();
+  return Substitute("{ $0 $1 $2Switch $3($4, $3_test, {$5}, $6, $7); $8 $3.section(); } ", setup,
+                    test, kStaged, name, frame_, absl::StrJoin(cases, ", "),
+                    fallback.value_or(sections.size()), sections.size(), text);
+}
+
+std::string Printer::attempt(const CXXTryStmt* node) {
+  const std::string name = fresh("try");
+  std::string text = Substitute(
+      "{ $0Try::enter(); try { const $0Try $1; $2 } catch (const $0Unwinding&) { throw; }", kStaged,
+      name, block(node->getTryBlock()));
+  for (unsigned i = 0; i < node->getNumHandlers(); ++i) {
+    const CXXCatchStmt* handler = node->getHandler(i);
+    const VarDecl* caught = handler->getExceptionDecl();
+    const bool is_copy = caught != nullptr && !caught->getType()->isReferenceType();
+    StrAppend(&text, " ",
+              unit_.copy({unit_.span(handler).begin, unit_.span(handler->getHandlerBlock()).begin}),
+              " { ", kStaged, "Try::filter(); ",
+              is_copy ? track(caught, caught->getNameAsString(), "") : "",
+              statement(handler->getHandlerBlock()), " }");
+  }
+  return text + " }";
+}
+
+std::string Printer::give(const std::string& result, const std::string& type, const Expr* node,
+                          bool copies) {
+  return evaluate([&] {
+    copies = copies && node->isGLValue();
+    const bool has_numbers =
+        (copies || node->isPRValue()) && unit_.types.layout_of(node->getType()).has_numbers;
+    const std::string carry = has_numbers ? new_carry() : "";
+    return Substitute("::new ($0.next()) $1Box<$2>{$3}; $0.give($4);", result, kStaged, type,
+                      copies ? copied(node, node->getType(), {carry}) : object(node, {carry}),
+                      has_numbers ? "&" + carry : "nullptr");
+  });
+}
+
+std::string Printer::give(const ReturnStmt* node) {
+  const Expr* result = node->getRetValue();
+  if (function_->getReturnType()->isVoidType()) {
+    return StrCat(result != nullptr ? evaluate([&] { return discarded(result); }) : "", "; ",
+                  result_, ".give_nothing(); ", leave());
+  }
+  const std::string type = result_ + "_type";
+  const std::string moving = give(result_, type, result);
+  const auto* made = dyn_cast<CXXConstructExpr>(bare(result)->IgnoreImpCasts());
+  if (made == nullptr || made->getNumArgs() == 0 || !is_moved(made->getArg(0)) ||
+      !isa<DeclRefExpr>(made->getArg(0)->IgnoreParenImpCasts())) {
+    return moving + leave();
+  }
+  const Layout local = unit_.types.layout_of(made->getArg(0)->getType());
+  if (!local.has_blocks || !local.is_transparent) return moving + leave();
+  // Other paths still need the container that this one would empty.
+  copies_returned_ = true;
+  const std::string copying = give(result_, type, result);
+  copies_returned_ = false;
+  return Substitute("if ($0in_region()) { $1 } else { $2 } $3", kStaged, copying, moving, leave());
+}
+
+}  // namespace dy2st::rewriter

@@ -1,0 +1,214 @@
+#include "frontend/rewriter/survey.h"
+
+#include <clang/AST/CXXInheritance.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/QualTypeNames.h>
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "frontend/rewriter/printer.h"
+
+namespace dy2st::rewriter {
+
+using namespace clang;  // NOLINT(google-build-using-namespace): nearly every name here is Clang's.
+using absl::StrAppend;
+using absl::StrCat;
+
+namespace {
+
+class Surveyor : public DynamicRecursiveASTVisitor {
+ public:
+  Surveyor(Unit& unit, Survey& found) : unit_(unit), found_(found) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  bool TraverseDecl(Decl* declaration) override {
+    if (declaration == nullptr ||
+        (!isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl>(declaration) &&
+         !unit_.source.is_user_code(declaration->getLocation()))) {
+      return true;
+    }
+    return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  }
+
+  bool VisitFunctionDecl(FunctionDecl* function) override {
+    const auto* method = dyn_cast<CXXMethodDecl>(function);
+    const bool may_be_emitted = function->isUsed() || (method != nullptr && method->isVirtual()) ||
+                                (!function->isInlined() && function->isExternallyVisible());
+    if (function->doesThisDeclarationHaveABody() && may_be_emitted) add(function);
+    return true;
+  }
+
+  bool VisitLambdaExpr(LambdaExpr* lambda) override {
+    if (!lambda->isGenericLambda()) {
+      add(lambda->getCallOperator());
+      return true;
+    }
+    for (FunctionDecl* instance : lambda->getDependentCallOperator()->specializations()) {
+      if (add(instance)) TraverseStmt(instance->getBody());
+    }
+    return true;
+  }
+
+  bool VisitCXXRecordDecl(CXXRecordDecl* record) override {
+    if (record->isThisDeclarationADefinition() && !record->isDependentContext() &&
+        record->isPolymorphic() && !record->isAbstract()) {
+      found_.polymorphic_classes.push_back(record);
+    }
+    return true;
+  }
+
+  bool VisitCXXConstructExpr(CXXConstructExpr* made) override {
+    if (made->getNumArgs() == 1 && is_std(made->getType(), {"function"})) {
+      store(made->getArg(0), made->getType());
+    }
+    return true;
+  }
+
+  bool VisitCallExpr(CallExpr* call) override {
+    const FunctionDecl* callee = call->getDirectCallee();
+    if (callee == nullptr || call->getNumArgs() == 0) return true;
+    if (name_of(callee) == "to_static" && in_library(callee)) store(call->getArg(0), {});
+    if (callee->getOverloadedOperator() == OO_Equal && call->getNumArgs() == 2 &&
+        is_std(call->getArg(0)->getType(), {"function"})) {
+      store(call->getArg(1), call->getArg(0)->getType());
+    }
+    return true;
+  }
+
+ private:
+  bool add(const FunctionDecl* function) {
+    const auto* destructor = dyn_cast<CXXDestructorDecl>(function);
+    if (!unit_.functions.has_hook(function) || !seen_.insert(function).second ||
+        (destructor != nullptr && !has_user_destructor(destructor->getParent()))) {
+      return false;
+    }
+    found_.functions.push_back(function);
+    return true;
+  }
+
+  /// Whether unknown numbers reach the callee's parameters, and leave its result, unconverted.
+  bool passes_numbers_as_is(const FunctionDecl* callee, QualType wrapper) {
+    const auto* signature = type_arguments(wrapper).front()->castAs<FunctionProtoType>();
+    const auto fits = [&](QualType outer, QualType inner) {
+      const auto has_numbers = [&](QualType type) {
+        return !type->isVoidType() && unit_.types.layout_of(type).has_numbers;
+      };
+      return unit_.context.hasSameUnqualifiedType(outer, inner) ||
+             (!has_numbers(outer) && !has_numbers(inner));
+    };
+    return fits(signature->getReturnType(), callee->getReturnType()) &&
+           std::ranges::equal(signature->param_types(), callee->parameters(),
+                              [&](QualType outer, const ParmVarDecl* inner) {
+                                return fits(outer, inner->getType());
+                              });
+  }
+
+  void store(const Expr* argument, QualType wrapper) {
+    const Expr* written = argument->IgnoreUnlessSpelledInSource();
+    const CXXRecordDecl* record = written->getType()->getAsCXXRecordDecl();
+    if (record == nullptr || written->isTypeDependent() || in_std(record) || in_library(record))
+      return;
+    bool is_staged = unit_.functions.has_staged_call(record);
+    if (!wrapper.isNull()) {
+      // Nothing tracks the memory of a std::function, so its target may own no number to write.
+      is_staged =
+          is_staged &&
+          std::ranges::all_of(call_operators(record),
+                              [&](const auto* method) {
+                                return method->isConst() && passes_numbers_as_is(method, wrapper);
+                              }) &&
+          std::ranges::none_of(record->fields(), [](const FieldDecl* field) {
+            return field->isMutable() || is_std(field->getType(), {"shared_ptr", "unique_ptr"});
+          });
+    }
+    found_.stored.push_back({written, is_staged});
+  }
+
+  Unit& unit_;
+  Survey& found_;
+  llvm::DenseSet<const FunctionDecl*> seen_;
+};
+
+bool can_be_named(const FunctionDecl* function) {
+  if (function->getTemplatedKind() != FunctionDecl::TK_NonTemplate ||
+      function->getIdentifier() == nullptr || function->getFriendObjectKind() != Decl::FOK_None) {
+    return false;
+  }
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  return method == nullptr || (method->isStatic() && method->getAccess() == AS_public &&
+                               method->getParent()->getDeclContext()->isFileContext() &&
+                               !isa<ClassTemplateSpecializationDecl>(method->getParent()));
+}
+
+std::string enrolment(const char* name, const std::string& symbols, const std::string& callees) {
+  // Before the static objects of any file, whose constructors may make static calls.
+  return absl::Substitute(
+      "[[gnu::constructor(101)]] static void dy2st_enrol_$0() { $1enrol({$2}, {$3}); }\n", name,
+      kStaged, symbols, callees);
+}
+
+}  // namespace
+
+Survey survey(Unit& unit) {
+  Survey found;
+  Surveyor(unit, found).TraverseAST(unit.context);
+  return found;
+}
+
+std::string enrol_symbols(Unit& unit, const Survey& found) {
+  std::string symbols;
+  for (const FunctionDecl* function : found.functions) {
+    const auto* method = dyn_cast<CXXMethodDecl>(function);
+    const bool is_virtual = method != nullptr && method->isVirtual();
+    if (isa<CXXConstructorDecl, CXXDestructorDecl>(function) ||
+        unit.functions.classify(function) != Callee::kStaged ||
+        (!is_virtual && (function->isInlined() || !function->isExternallyVisible()))) {
+      continue;
+    }
+    StrAppend(&symbols, "{", quoted(unit.functions.symbol(function)), ", nullptr},\n");
+  }
+  for (const CXXRecordDecl* record : found.polymorphic_classes) {
+    CXXFinalOverriderMap overriders;
+    record->getFinalOverriders(overriders);
+    for (const auto& [method, by_subobject] : overriders) {
+      if (isa<CXXDestructorDecl>(method) || method->size_overridden_methods() > 0 ||
+          by_subobject.size() != 1) {
+        continue;
+      }
+      const CXXMethodDecl* overrider = by_subobject.begin()->second.front().Method;
+      StrAppend(&symbols, "{",
+                quoted(StrCat(unit.functions.type_symbol(record), "|",
+                              unit.functions.slot_symbol(method))),
+                ", ", quoted(unit.functions.symbol(overrider)), "},\n");
+    }
+  }
+  return symbols.empty() ? "" : enrolment("symbols", symbols, "");
+}
+
+std::string enrol_addresses(Unit& unit, const Survey& found) {
+  PrintingPolicy policy = unit.context.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string callees;
+  for (const FunctionDecl* function : found.functions) {
+    if (!can_be_named(function) || unit.functions.classify(function) != Callee::kStaged) continue;
+    // The signature picks one overload. Its types could be private, but are rarely so.
+    const QualType pointer = unit.context.getPointerType(function->getType().getCanonicalType());
+    if (mentions(function->getReturnType(),
+                 [](const CXXRecordDecl* type) { return name_of(type).empty(); })) {
+      continue;
+    }
+    std::string name;
+    llvm::raw_string_ostream out(name);
+    function->printQualifiedName(out, policy);
+    StrAppend(&callees, kStaged, "callee_of(static_cast<", pointer.getAsString(policy),
+              ">(&::", name, ")),\n");
+  }
+  return callees.empty() ? "" : enrolment("addresses", "", callees);
+}
+
+}  // namespace dy2st::rewriter
