@@ -46,12 +46,14 @@ enum class Kind : uint8_t {
   kConstant,
   /// A value that the path yielding it never reads. Its run-time extents are 0.
   kUndefined,
-  /// (bool[] ok, int64[] details...) {id}. Ends the run unless `ok`. Checks keep their order, and are
+  /// (bool[] ok, int64[] details...) {id}. Ends the run unless `ok`. Checks keep their order, and
+  /// are
   /// never speculated or dropped. In `message`, $0, $1, ... stand for the details.
   kCheck,
   /// (bool[]). Runs the first or else the second region; the results are what that yields.
   kCond,
-  /// (initial values...). Runs its region, which yields (bool[] again, next values...), once and then
+  /// (initial values...). Runs its region, which yields (bool[] again, next values...), once and
+  /// then
   /// for as long as `again` holds. The results are the last values yielded. A loop that may not run
   /// at all stands in a cond.
   kWhile,
