@@ -53,11 +53,10 @@ std::string Printer::result_type(std::string& preamble) {
   const QualType declared = (pattern != nullptr ? pattern : function_)->getDeclaredReturnType();
   if (declared->getContainedAutoType() == nullptr) return declared.getAsString(policy);
   // A deduced type may have no name, so a copy of the body that never runs deduces it again.
-  Span body = unit_.span(function_->getBody());
-  ++body.begin;
+  const Span body = unit_.span(function_->getBody());
   const std::string name = fresh("shape");
-  preamble = Substitute("auto $0 = ([&]() -> $1 { $2);", name, declared.getAsString(policy),
-                        unit_.copy(body));
+  preamble = Substitute("auto $0 = ([&]() -> $1 { $2 });", name, declared.getAsString(policy),
+                        unit_.copy({body.begin + 1, body.end - 1}));
   return StrCat("decltype(", name, "())");
 }
 
@@ -68,11 +67,11 @@ std::string Printer::print() {
   const std::string end = fresh("end");
   exits_.push_back(end);
   const std::string guards = parameters();
-  return Substitute(
-      "$0 return ($1Result<$2>($3, $4).of_function([&]($1ResultBase& $5) { using $5_type = $2; "
-      "$6 $7 $8:; }));",
-      preamble, kStaged, type, frame_, result->isVoidType() ? "\"p 0\"" : layout(result), result_,
-      guards, block(cast<CompoundStmt>(function_->getBody())), end);
+  const std::string run = Substitute(
+      "($0Result<$1>($2, $3).of_function([&]($0ResultBase& $4) { using $4_type = $1; $5 $6 $7:; }))",
+      kStaged, type, frame_, result->isVoidType() ? "\"p 0\"" : layout(result), result_, guards,
+      block(cast<CompoundStmt>(function_->getBody())), end);
+  return preamble + (result->isVoidType() ? run + "; return;" : "return " + run + ";");
 }
 
 std::string Printer::mark(const Stmt* node) const {

@@ -63,6 +63,7 @@ struct Slot {
 
   runtime::ArrayPtr base;
   Var base_var = 0;
+  bool base_was_read = false;  // By the host.
   absl::InlinedVector<Var, 2> vars;  // One for each type it has had.
   Var tag = 0;                       // At run time, which of `vars` it holds, from 1; 0 for none.
 
@@ -144,6 +145,8 @@ class Flow {
   bool is_private(Serial birth) const {
     return birth >= region_ && (birth != 0 || !tape_.can_fail());
   }
+
+  bool is_in_loop_since(Serial birth) const;
 
   /// The variable that holds a present tensor or an unknown number.
   Var var_of(SlotId id);

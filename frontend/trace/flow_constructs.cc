@@ -13,6 +13,13 @@ const Construct* Flow::region() const {
   return nullptr;
 }
 
+bool Flow::is_in_loop_since(Serial birth) const {
+  for (size_t depth = depth_; depth > 0 && constructs_[depth - 1].serial > birth; --depth) {
+    if (constructs_[depth - 1].form == Form::kLoop) return true;
+  }
+  return false;
+}
+
 void Flow::update_region() {
   const Construct* innermost = region();
   region_ = innermost != nullptr ? innermost->serial : 0;

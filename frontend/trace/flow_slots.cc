@@ -13,6 +13,7 @@ int64_t tag_of(const Slot& slot, Var var) {
 void forget_vars(Slot& slot) {
   slot.base.reset();
   slot.base_var = 0;
+  slot.base_was_read = false;
   slot.vars.clear();
   slot.tag = 0;
 }
@@ -189,11 +190,12 @@ bool Flow::find_widenings(std::vector<Widening>& widenings) {
     if (!is_current(saved)) continue;
     const State& head = saved.merged;
     const State joined = join(saved.slot, head, slots_[saved.slot].state);
-    if (joined.known == head.known && joined.presence == head.presence &&
+    const Slot& slot = slots_[saved.slot];
+    const bool lost_base = slot.base_was_read && head.var == 0 && joined.var != 0;
+    if (!lost_base && joined.known == head.known && joined.presence == head.presence &&
         (joined.clash != 0) == (head.clash != 0) && joined.may_borrow == head.may_borrow) {
       continue;
     }
-    const Slot& slot = slots_[saved.slot];
     widenings.push_back(
         {saved.slot, saved.generation, joined,
          slot.role == Slot::Role::kTensor ? type_in(slot, joined) : runtime::Type{}});

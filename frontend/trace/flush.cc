@@ -99,6 +99,11 @@ void Tracer::add_outputs(SlotId id, const State& state, std::vector<Var>& output
 }
 
 void Tracer::flush() {
+  for (const SlotId entry : tape.borrows() ? memory.all() : Memory::Entries()) {
+    const Slot& slot = flow.slot(entry);
+    const auto* address = static_cast<const std::byte*>(slot.owner);
+    if (!slot.vars.empty() && tape.borrows(address, size_of(slot.kind))) refuse_alias();
+  }
   const std::vector<Exit> exits = close_tape();
   std::vector<Var> outputs;
   if (!exits.empty()) outputs.push_back(outcome_);

@@ -70,14 +70,17 @@ Number Tracer::read_entry(SlotId entry) {
   return unknown(kind, var, state.origin);
 }
 
+void Tracer::refuse_alias() {
+  refuse(absl::StrCat(to_string(site()),
+                      ": memory is written while a tensor condition decides which tensors are "
+                      "over it\n  fix: call copy() on the tensor from from_memory"));
+}
+
 void Tracer::before_writing(const void* first, size_t size, std::string_view what) {
   if (!tape.borrows(static_cast<const std::byte*>(first), size)) return;
   for (SlotId id = 1; id < flow.slot_count(); ++id) {
     const Slot& slot = flow.slot(id);
-    if (slot.role != Role::kTensor || !slot.state.may_borrow || slot.state.var == 0) continue;
-    refuse(absl::StrCat(to_string(site()),
-                        ": memory is written while a tensor condition decides which tensors are "
-                        "over it\n  fix: copy the memory, with tensor(values)"));
+    if (slot.role == Role::kTensor && slot.state.may_borrow && slot.state.var != 0) refuse_alias();
   }
   need_host({Need::Reason::kEffect, std::string(what)});
 }

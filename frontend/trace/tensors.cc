@@ -77,7 +77,9 @@ void Tracer::copy(Handle& to, const Handle& from) {
   const SlotId target = writable_slot(to);
   const State state = flow.slot(source).state;
   if (state.presence < Presence::kPresent) return clear(to);
-  if (state.var == 0 && flow.is_private(flow.slot(target).birth)) {
+  // In a loop, a later write may yet make the source more than its base.
+  if (state.var == 0 && flow.is_private(flow.slot(target).birth) &&
+      !flow.is_in_loop_since(flow.slot(source).birth)) {
     return flow.share_base(target, flow.slot(source).base, site());
   }
   const Var value = flow.var_of(source);
@@ -181,6 +183,7 @@ const runtime::ArrayPtr& Tracer::host_array(const Handle& handle, std::string_vi
   const SlotId id = readable_slot(handle);
   if (flow.slot(id).state.var != 0) need_host({Need::Reason::kValue, std::string(reader)});
   prepare(handle);
+  flow.slot(slot_of(handle)).base_was_read = true;
   // A slot's own pointer would move as slots are added.
   if (owns(handle)) handle.array_ = flow.slot(handle.slot_).base;
   return handle.array_;

@@ -147,6 +147,7 @@ class Tracer {
   };
   class Values;
 
+  [[noreturn]] void refuse_alias();
   /// The entry of exactly this number, once no other overlaps it; 0 if it has none.
   SlotId exact_entry(const void* address, Kind kind, bool for_writing);
 

@@ -117,12 +117,12 @@ Call::~Call() noexcept(false) {
   }
 }
 
-void Call::to_symbol(const char* symbol) { expect_staged(!recording || is_enrolled(symbol)); }
+void Call::to_symbol(const char* symbol) { expect_staged(!recording || is_symbol_enrolled(symbol)); }
 
 void Call::to_callee(Callee callee) { expect_staged(!recording || is_enrolled(callee)); }
 
 void Call::to_method(const char* type, const char* method) {
-  expect_staged(!recording || is_enrolled(absl::StrCat(type, "|", method)));
+  expect_staged(!recording || is_symbol_enrolled(absl::StrCat(type, "|", method)));
 }
 
 void Call::expect_staged(bool is_staged) {

@@ -35,7 +35,7 @@ bool enrol(std::initializer_list<Symbol> symbols, std::initializer_list<Callee> 
   return true;
 }
 
-bool is_enrolled(std::string_view symbol) {
+bool is_symbol_enrolled(std::string_view symbol) {
   Registry& all = registry();
   const std::shared_lock lock(all.mutex);
   const auto it = all.symbols.find(absl::string_view(symbol.data(), symbol.size()));

@@ -6,7 +6,7 @@
 
 namespace dy2st::staged {
 
-bool is_enrolled(std::string_view symbol);
+bool is_symbol_enrolled(std::string_view symbol);
 bool is_enrolled(Callee callee);
 
 }  // namespace dy2st::staged
