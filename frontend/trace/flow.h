@@ -192,6 +192,7 @@ class Flow {
  private:
   void save(SlotId id);
   void update_region();
+  void drop_bases_at_exits();
   int64_t home_of(const Slot& slot) const;
   Var var_for(Slot& slot, const runtime::Type& type);
   const runtime::Type& type_in(const Slot& slot, const State& state) const;

@@ -75,6 +75,20 @@ void Flow::begin_else(bool path_is_alive) {
   tape_.append(Code::kElse, top().site);
 }
 
+void Flow::drop_bases_at_exits() {
+  // An exit traced before the body's write to a tensor is also taken after it, on a later trip.
+  for (size_t depth = 0; depth + 1 < depth_; ++depth) {
+    if (constructs_[depth].form != Form::kBlock || constructs_[depth].edges == 0) continue;
+    for (Construct::Saved& saved : constructs_[depth].saved) {
+      const Slot& slot = slots_[saved.slot];
+      if (is_current(saved) && slot.role == Slot::Role::kTensor && saved.merged.var == 0 &&
+          saved.merged.presence == Presence::kPresent) {
+        saved.merged.var = slot.base_var;
+      }
+    }
+  }
+}
+
 bool Flow::close(bool path_is_alive) {
   Construct& construct = top();
   if (!construct.is_region()) {
@@ -86,7 +100,11 @@ bool Flow::close(bool path_is_alive) {
   } else {
     tape_.append(Code::kEnd, construct.site);
   }
-  if (path_is_alive && construct.form != Form::kLoop) add_edge(depth_ - 1);
+  if (construct.form == Form::kLoop) {
+    drop_bases_at_exits();
+  } else if (path_is_alive) {
+    add_edge(depth_ - 1);
+  }
   for (const Construct::Saved& saved : construct.saved) {
     if (construct.edges > 0 && is_current(saved)) slots_[saved.slot].state = saved.merged;
   }
