@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -149,6 +150,29 @@ Value* transcendental(Code& code, Op op, DType dtype, Operands operands) {
   return call_sleef(code, op, dtype, operands);
 }
 
+template <class Scalar>
+const Scalar* uniform_constant(Value* value) {
+  auto* constant = llvm::dyn_cast<llvm::Constant>(value);
+  if (constant != nullptr && lanes_of(value) > 1) constant = constant->getSplatValue();
+  return llvm::dyn_cast_or_null<Scalar>(constant);
+}
+
+Value* extremum(Code& code, Op op, Value* a, Value* b) {
+  const bool greatest = op == Op::kMaximum;
+  if (uniform_constant<llvm::ConstantFP>(a) != nullptr) std::swap(a, b);
+  if (const auto* bound = uniform_constant<llvm::ConstantFP>(b);
+      bound != nullptr && !bound->isNaN()) {
+    // One comparison will do, as in relu. Only between the zeros does a tie matter.
+    const bool wins_ties = bound->isZero() && bound->isNegative() != greatest;
+    Value* low = greatest ? a : b;
+    Value* high = greatest ? b : a;
+    return code.CreateSelect(
+        wins_ties ? code.CreateFCmpOLE(low, high) : code.CreateFCmpOLT(low, high), b, a);
+  }
+  FloatOps ops(code, a->getType());
+  return greatest ? math::maximum(ops, a, b) : math::minimum(ops, a, b);
+}
+
 Value* float_op(Code& code, Op op, DType dtype, Operands operands) {
   Value* a = operands.front();
   Value* b = operands.back();
@@ -177,9 +201,8 @@ Value* float_op(Code& code, Op op, DType dtype, Operands operands) {
     case Op::kFloorMod:
       return math::floor_mod(ops, a, b);
     case Op::kMaximum:
-      return code.CreateMaximum(a, b);
     case Op::kMinimum:
-      return code.CreateMinimum(a, b);
+      return extremum(code, op, a, b);
     case Op::kEqual:
       return ops.equal(a, b);
     case Op::kNotEqual:
@@ -194,9 +217,7 @@ Value* float_op(Code& code, Op op, DType dtype, Operands operands) {
 }
 
 std::optional<unsigned> exact_log2(Value* value) {
-  auto* constant = llvm::dyn_cast<llvm::Constant>(value);
-  if (constant != nullptr && lanes_of(value) > 1) constant = constant->getSplatValue();
-  const auto* integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(constant);
+  const auto* integer = uniform_constant<llvm::ConstantInt>(value);
   if (integer == nullptr || integer->isNegative() || !integer->getValue().isPowerOf2()) {
     return std::nullopt;
   }

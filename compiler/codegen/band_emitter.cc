@@ -19,22 +19,21 @@
 namespace dy2st::codegen {
 namespace {
 
-/// Elements of a flat nest in a task: enough that two threads never write one cache line.
-constexpr int64_t kFlatTaskLength = 64;
-
 class BandEmitter {
  public:
   BandEmitter(Frame& frame, std::span<const Nest> band, const Destinations& destinations)
       : frame_(&frame), code_(&frame.code()), destinations_(&destinations) {
     for (const Nest& nest : band) nests_.emplace_back(frame, nest);
     const NestEmitter& first = nests_.front();
+    const bool long_sweep = is_long_sweep(band[0], frame.placements());
     if (band.size() > 1) {
       split_ = split_band(band);
       length_ = frame.extent(band[0].domain[0]);
     } else {
-      split_ = band[0].is_flat() ? Split{0, kFlatTaskLength} : split_nest(band[0], first.tile());
+      split_ = split_nest(band[0], first.tile(), long_sweep);
       length_ = first.extents()[split_.axis];
     }
+    if (long_sweep && split_.axis == 0) backward_ = frame.next_sweep_is_backward();
   }
 
   void emit() {
@@ -44,6 +43,7 @@ class BandEmitter {
     if (threaded == code_->getFalse() && nests_.size() == 1) {
       split_.axis = 0;
       length_ = nests_[0].extents()[0];
+      if (nests_[0].nest().reduces(0)) backward_ = nullptr;  // Its blocks must come in order.
     }
     for (const Output* update : destinations_->with_margins) {
       copy_outer_margins(*frame_, *update->operation, window_axis(*update));
@@ -99,18 +99,26 @@ class BandEmitter {
                       multiple};
     };
     if (table_.data != nullptr) {
-      code_->loop(begin, end, 1, [&](const Index& block) {
+      for_tasks(begin, end, [&](const Index& block) {
         nests_[0].emit_block(table_, block, interval(block, block + 1));
         copy_margins(interval(block, block + 1));
       });
-    } else if (nests_.size() > 1) {
-      code_->loop(begin, end, 1, [&](const Index& tile) { emit_tile(interval(tile, tile + 1)); });
+    } else if (nests_.size() > 1 || backward_ != nullptr) {
+      for_tasks(begin, end, [&](const Index& tile) { emit_tile(interval(tile, tile + 1)); });
     } else {
       const Interval all = threaded ? interval(begin, end) : Interval{0, length_};
       nests_[0].emit(split_.axis, all);
       copy_margins(all);
     }
     add_to_totals(threaded);
+  }
+
+  void for_tasks(const Index& begin, const Index& end, Code::LoopBody body) {
+    code_->loop(begin, end, 1, [&](const Index& task) {
+      if (backward_ == nullptr) return body(task);
+      llvm::Value* mirrored = code_->evaluate(begin + end - 1 - task);
+      body(Index::of(code_->CreateSelect(backward_, mirrored, code_->evaluate(task))));
+    });
   }
 
   void emit_tile(const Interval& rows) {
@@ -127,7 +135,7 @@ class BandEmitter {
     }
     for (NestEmitter& nest : nests_) {
       Index scale = 1;
-      if (nest.nest().is_flat()) {
+      if (nests_.size() > 1 && nest.nest().is_flat()) {
         const Indices domain = frame_->extents(nest.nest().domain);
         scale = product(std::span(domain).subspan(1));
       }
@@ -204,6 +212,8 @@ class BandEmitter {
   Split split_;
   /// Of the axis that is split.
   Index length_;
+  /// Null if tasks always run forward.
+  llvm::Value* backward_ = nullptr;
   BlockTable table_;
   std::vector<Total> totals_;
 };

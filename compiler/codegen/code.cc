@@ -194,8 +194,20 @@ llvm::Value* Code::load_lanes(llvm::Type* element, llvm::Value* base, const Inde
   if (step > 1 && step <= kMostShuffledStep && !element->isIntegerTy(8)) {
     return load_strided(element, address(element, base, index), static_cast<int>(*step), lanes);
   }
-  llvm::Value* addresses = CreateGEP(element, base, evaluate(index, lanes.count));
-  return CreateMaskedGather(vector, addresses, alignment, lanes.mask, zero);
+  const auto gather = [&] {
+    llvm::Value* addresses = CreateGEP(element, base, evaluate(index, lanes.count));
+    return CreateMaskedGather(vector, addresses, alignment, lanes.mask, zero);
+  };
+  const std::optional<Index> stride = index.lane_stride();
+  if (step || !stride) return gather();
+  // A run-time stride is most often that of a broadcast that turns out to stretch nothing.
+  llvm::AllocaInst* loaded = local(vector);
+  const Index adjacent = index + (Index::lane() * (1 - *stride));
+  branch(
+      CreateICmpEQ(evaluate(*stride), getInt64(1)),
+      [&] { CreateStore(load_lanes(element, base, adjacent, lanes), loaded); },
+      [&] { CreateStore(gather(), loaded); });
+  return get(loaded);
 }
 
 llvm::Value* Code::load_strided(llvm::Type* element, llvm::Value* first, int step, Lanes lanes) {

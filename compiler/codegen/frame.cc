@@ -171,6 +171,12 @@ void Frame::require(llvm::Value* ok, int32_t status, Code::Block report) {
   code_->SetInsertPoint(passed);
 }
 
+llvm::Value* Frame::next_sweep_is_backward() {
+  llvm::Value* backward = code_->get(backward_);
+  code_->CreateStore(code_->CreateNot(backward), backward_);
+  return backward;
+}
+
 llvm::AllocaInst* Frame::slot_variable(Slot slot) {
   while (slot_variables_.size() <= slot) slot_variables_.push_back(code_->local(code_->getPtrTy()));
   return slot_variables_[slot];

@@ -33,7 +33,10 @@ struct Tensor {
 class Frame {
  public:
   Frame(Code& code, const Placements& placements, llvm::Value* heap)
-      : code_(&code), placements_(&placements), heap_(heap) {}
+      : code_(&code),
+        placements_(&placements),
+        heap_(heap),
+        backward_(code.variable(code.getFalse())) {}
 
   Code& code() const { return *code_; }
   const Placements& placements() const { return *placements_; }
@@ -75,6 +78,9 @@ class Frame {
   void require(llvm::Value* ok, int32_t status, Code::Block report = {});
 
   llvm::AllocaInst* slot_variable(Slot slot);
+  /// Whether the next sweep over more than a cache holds should run backward. They alternate, so
+  /// that each starts with what the one before left in the cache.
+  llvm::Value* next_sweep_is_backward();
 
  private:
   Tensor in_slot(Slot slot, const ir::Type& type, const Indices& extents) const;
@@ -83,6 +89,7 @@ class Frame {
   Code* code_;
   const Placements* placements_;
   llvm::Value* heap_;
+  llvm::AllocaInst* backward_;
   BufferPlan buffers_;
   std::vector<llvm::AllocaInst*> slot_variables_;
   absl::node_hash_map<const ir::Value*, Tensor> tensors_;

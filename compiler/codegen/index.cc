@@ -45,16 +45,26 @@ std::optional<int64_t> Index::constant() const {
   return terms_.empty() ? std::optional(constant_) : std::nullopt;
 }
 
-std::optional<int64_t> Index::lane_step() const {
-  int64_t step = 0;
+std::optional<Index> Index::lane_stride() const {
+  Index stride;
   for (const Term& term : terms_) {
-    if (term.factors.size() == 1 && term.factors[0] == nullptr) {
-      step = term.coefficient;
-    } else if (std::ranges::any_of(term.factors, varies_by_lane)) {
+    if (std::ranges::none_of(term.factors, varies_by_lane)) continue;
+    const Term rest{term.coefficient, {term.factors.begin() + 1, term.factors.end()}};
+    if (term.factors[0] != nullptr || std::ranges::any_of(rest.factors, varies_by_lane)) {
       return std::nullopt;
     }
+    if (rest.factors.empty()) {
+      stride.constant_ = rest.coefficient;
+    } else {
+      stride.add(rest);
+    }
   }
-  return step;
+  return stride;
+}
+
+std::optional<int64_t> Index::lane_step() const {
+  const std::optional<Index> stride = lane_stride();
+  return stride ? stride->constant() : std::nullopt;
 }
 
 void Index::add(Term term) {

@@ -31,7 +31,9 @@ class Index {
   int64_t constant_term() const { return constant_; }
   std::span<const Term> terms() const { return terms_; }
   std::optional<int64_t> constant() const;
-  /// The distance between neighbouring lanes, if that is a constant.
+  /// The distance between neighbouring lanes, unless that differs from pair to pair.
+  std::optional<Index> lane_stride() const;
+  /// The same, if it is a constant.
   std::optional<int64_t> lane_step() const;
 
   friend Index operator+(Index a, const Index& b);

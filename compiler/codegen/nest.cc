@@ -72,6 +72,13 @@ Nest window_nest(const ir::Operation& operation, Role role, const ir::Value* val
   return nest;
 }
 
+/// Whether `flat` would lose its full vectors to the narrow rows of `other`.
+bool would_narrow(const Nest& flat, const Nest& other) {
+  const Extent& row = other.domain.back();
+  return flat.is_flat() && flat.cost >= kHeavyCost && !other.is_flat() && other.domain.size() > 1 &&
+         row.is_static() && row.size <= kNarrowRow;
+}
+
 /// Both choices must be met; 0 is no choice.
 std::optional<int64_t> common_choice(int64_t a, int64_t b) {
   if (a != 0 && b != 0 && a != b) return std::nullopt;
@@ -151,7 +158,8 @@ std::vector<Nest> nests_for(const ir::Operation& operation, const Placements& pl
 
 bool try_fuse(Nest& nest, Nest& other, bool same_size) {
   if (nest.exclusive || other.exclusive || nest.cost + other.cost > kMostCost ||
-      nest.outputs.size() >= kMostOutputs) {
+      nest.outputs.size() >= kMostOutputs || would_narrow(nest, other) ||
+      would_narrow(other, nest)) {
     return false;
   }
   std::optional<Reduction> reduction = nest.reduction ? nest.reduction : other.reduction;

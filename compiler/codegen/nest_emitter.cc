@@ -71,13 +71,7 @@ std::vector<Partial> NestEmitter::totals() {
 void NestEmitter::emit(size_t axis, const Interval& interval) {
   set_box(axis, interval);
   if (!nest_->reduction) {
-    Indices point(extents_.size());
-    for_outer_axes(point, 0, [&] {
-      for_chunks(box_[last_], false, [&](const Index& first, Lanes lanes) {
-        point[last_] = first + Index::lane();
-        emit_trip(point, 1, lanes, {});
-      });
-    });
+    emit_pointwise();
     return;
   }
   const Interval terms = box_[nest_->reduction->axis];
@@ -94,6 +88,30 @@ void NestEmitter::emit(size_t axis, const Interval& interval) {
       return reduce_block(group, {begin, end, std::gcd(block, count.value_or(1))});
     };
     store_results(group, combine_blocks(group, code_->divide_up(terms.end, block), reduce_one));
+  });
+}
+
+void NestEmitter::emit_pointwise() {
+  Indices point(extents_.size());
+  const auto for_columns = [&](llvm::function_ref<void(Lanes)> body) {
+    for_chunks(box_[last_], false, [&](const Index& first, Lanes lanes) {
+      point[last_] = first + Index::lane();
+      body(lanes);
+    });
+  };
+  const auto trip = [&](Lanes lanes) { emit_trip(point, 1, lanes, {}); };
+  for_outer_axes(point, 0, [&] {
+    if (!tile_.row_axis) return for_columns(trip);
+    const Interval& rows = box_[*tile_.row_axis];
+    code_->loop(rows.begin, rows.end, tile_.rows, [&](const Index& first) {
+      const Index end = code_->least(first + tile_.rows, rows.end);
+      for_columns([&](Lanes lanes) {
+        code_->loop(first, end, 1, [&](const Index& row) {
+          point[*tile_.row_axis] = row;
+          trip(lanes);
+        });
+      });
+    });
   });
 }
 

@@ -71,6 +71,7 @@ class NestEmitter {
   using ChunkBody = llvm::function_ref<void(const Index& first, Lanes lanes)>;
   using GroupBody = llvm::function_ref<void(const Group&)>;
 
+  void emit_pointwise();
   void set_box(size_t axis, const Interval& interval);
   void for_outer_axes(Indices& point, size_t axis, Code::Block body);
   Index full_steps_end(const Interval& interval, int64_t step);

@@ -77,6 +77,12 @@ bool keeps_axes(const ir::Operation& operation) {
          std::ranges::count(extents, kDynamic) <= 1;
 }
 
+bool is_transposition(const ir::Operation& operation) {
+  return is_primitive(operation, Op::kPermute) &&
+         without_units(operation.result()->type).size() > 1 &&
+         operation.attributes.back() != operation.result()->type.rank() - 1;
+}
+
 bool is_consecutive_slice(const ir::Operation& operation) {
   if (!is_primitive(operation, Op::kSlice)) return false;
   const runtime::Extents& whole = operation.operands[0]->type.extents;

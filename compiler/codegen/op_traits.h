@@ -20,6 +20,8 @@ bool is_view(const ir::Operation& operation);
 bool is_reshaping(const ir::Operation& operation);
 /// A reshaping that only adds or removes axes of extent 1.
 bool keeps_axes(const ir::Operation& operation);
+/// A kPermute whose last axis is not its operand's, so that vectors must be gathered.
+bool is_transposition(const ir::Operation& operation);
 /// A slice whose elements are consecutive in its operand.
 bool is_consecutive_slice(const ir::Operation& operation);
 /// A kUpdate that replaces a dense block of at least half of its base.
@@ -41,6 +43,11 @@ Known calls_onednn(const ir::Operation& operation);
 
 /// The number of terms in each element of a reduction or a product, or kDynamic.
 int64_t term_count(const ir::Operation& operation);
+/// From this cost on, an op is worth a pass of its own if that fills its vectors.
+inline constexpr int64_t kHeavyCost = 20;
+/// Rows of up to this many elements leave most of a vector empty.
+inline constexpr int64_t kNarrowRow = 6;
+
 /// Roughly how many instructions the op itself spends on an element, or on a term.
 int64_t instruction_cost(const ir::Operation& operation);
 

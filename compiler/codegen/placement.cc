@@ -93,6 +93,12 @@ bool has_one_axis(const ir::Type& type) {
   return std::ranges::count_if(type.extents, [](int64_t size) { return size != 1; }) <= 1;
 }
 
+bool is_heavy_on_narrow_rows(const ir::Operation& operation) {
+  const ir::Type& type = operation.result()->type;
+  return is_elementwise(operation) && instruction_cost(operation) >= kHeavyCost &&
+         !has_one_axis(type) && type.extents.back() > 1 && type.extents.back() <= kNarrowRow;
+}
+
 }  // namespace
 
 /// A backward walk places each value by its uses. A forward walk then moves into memory the
@@ -124,6 +130,11 @@ class Placements::Chooser {
     if (is_reshaping(operation) && !keeps_axes(operation) &&
         !placements_->reads_flat(operation.operands[0])) {
       store(operation.operands[0]);
+    }
+    if (is_heavy_on_narrow_rows(operation)) {
+      for (const ir::Value* operand : operation.operands) {
+        if (!placements_->reads_flat(operand)) store(operand);
+      }
     }
     if (is_pointwise(operation)) {
       measure(operation);
@@ -236,11 +247,7 @@ class Placements::Chooser {
   bool is_transposed(const ir::Value* value) const {
     for (; placements_->is_inlined(value) && is_view(*value->producer);
          value = value->producer->operands[0]) {
-      const ir::Operation& view = *value->producer;
-      if (view.op == Op::kPermute && !has_one_axis(value->type) &&
-          view.attributes.back() != value->type.rank() - 1) {
-        return true;
-      }
+      if (is_transposition(*value->producer)) return true;
     }
     return false;
   }

@@ -104,6 +104,7 @@ void Reads::read_inputs(const ir::Operation& operation, Access access) {
 
 void Reads::note_indexing(const ir::Operation& operation) {
   if (operation.kind != ir::Kind::kPrimitive) return;
+  transposes_ |= is_transposition(operation);
   needs_checks_ |= operation.op == Op::kTake || operation.op == Op::kPut ||
                    !operation.result()->type.is_static() ||
                    std::ranges::count(operation.attributes, runtime::kDynamic) != 0;

@@ -43,6 +43,7 @@ class Reads {
   std::optional<Access> access_to(const ir::Value* value) const;
   /// Whether an address depends on run-time values, which earlier checks may be guarding.
   bool needs_checks() const { return needs_checks_; }
+  bool transposes() const { return transposes_; }
 
  private:
   void read(const ir::Value* value, Access access);
@@ -55,6 +56,7 @@ class Reads {
   std::vector<Read> reads_;
   absl::flat_hash_map<const ir::Value*, size_t> positions_;
   bool needs_checks_ = false;
+  bool transposes_ = false;
 };
 
 }  // namespace dy2st::codegen

@@ -23,10 +23,15 @@ namespace {
 /// What a run-time extent is taken to be.
 constexpr int64_t kAssumedExtent = int64_t{1} << 20;
 constexpr int64_t kMostRows = 8;
+constexpr int kTransposedRows = 16;
 /// An inner loop is unrolled until it has about this many instructions.
 constexpr int64_t kBodyCost = 160;
 constexpr int64_t kEnoughTasks = 8;
 constexpr int64_t kEnoughBlocks = 4;
+/// Enough that two threads never write one cache line.
+constexpr int64_t kFlatTaskLength = 64;
+constexpr int64_t kLongSweepPoints = int64_t{1} << 17;
+constexpr int64_t kSweepTaskPoints = 8192;
 constexpr int64_t kBandTileElements = 4096;
 constexpr int64_t kFewestTileRows = 16;
 constexpr int64_t kMostTileRows = 256;
@@ -78,6 +83,10 @@ RegisterTile register_tile(const Nest& nest, const Placements& placements, const
       nest.is_flat() ? points.value_or(kAssumedExtent) : size_or_assumed(nest.domain[last]);
   if (!nest.reduction) {
     tile.lanes = static_cast<int>(std::min(native, round_up(length)));
+    if (last > 0 && !nest.exclusive && Reads(nest, placements).transposes() && !nest.is_flat()) {
+      tile.row_axis = last - 1;
+      tile.rows = kTransposedRows;
+    }
     return tile;
   }
 
@@ -102,7 +111,17 @@ RegisterTile register_tile(const Nest& nest, const Placements& placements, const
   return tile;
 }
 
-Split split_nest(const Nest& nest, const RegisterTile& tile) {
+bool is_long_sweep(const Nest& nest, const Placements& placements) {
+  const int64_t points = static_numel(nest.domain).value_or(0);
+  if (points < kLongSweepPoints || nest.exclusive) return false;
+  const Reads reads(nest, placements);
+  return std::ranges::any_of(reads.all(), [&](const Read& read) {
+    return 2 * read.value->type.numel() >= points;  // Not just operands that it reads many times.
+  });
+}
+
+Split split_nest(const Nest& nest, const RegisterTile& tile, bool long_sweep) {
+  if (nest.is_flat()) return {0, long_sweep ? kSweepTaskPoints : kFlatTaskLength};
   const size_t last = nest.domain.size() - 1;
   std::optional<Split> best;
   for (size_t axis = 0; axis <= last; ++axis) {
@@ -113,6 +132,9 @@ Split split_nest(const Nest& nest, const RegisterTile& tile) {
       const int64_t any_block = axis == last ? runtime::kLaneBlock : runtime::kRowBlock;
       split.task_length = nest.reduction->block != 0 ? nest.reduction->block : any_block;
       enough = kEnoughBlocks;
+    } else if (long_sweep && axis == 0) {
+      const int64_t row = *static_numel(nest.domain) / nest.domain[0].size;
+      split.task_length = std::max(split.task_length, round_down(kSweepTaskPoints / row));
     }
     // Outer axes come first, so that a thread keeps its part of a tensor from one nest to the next.
     if (task_count(nest, split) >= enough) return split;

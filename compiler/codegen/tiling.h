@@ -19,7 +19,8 @@ inline constexpr int64_t kThreadedWork = 400'000;
 struct RegisterTile {
   /// Along the last axis; perhaps several of the processor's vectors.
   int lanes = 1;
-  /// Rows that are reduced side by side, to share loads and to hide latency.
+  /// Rows that are reduced side by side, to share loads and to hide latency. In a transposition,
+  /// those that take turns, to use all of each cache line.
   int rows = 1;
   std::optional<size_t> row_axis;
   /// Work at each point of the domain, in the units of kThreadedWork.
@@ -36,9 +37,12 @@ struct Split {
   int64_t task_length = 1;
 };
 
-/// For threads, in a nest that is alone in its band and is not flat. If the axis is the reduced
-/// one, a task is a block of the sum.
-Split split_nest(const Nest& nest, const RegisterTile& tile);
+/// Whether a nest streams more memory than a core's caches are likely to hold.
+bool is_long_sweep(const Nest& nest, const Placements& placements);
+
+/// For a nest that is alone in its band. If the axis is the reduced one, a task is a block of the
+/// sum. If the nest is flat, the axis is its whole domain.
+Split split_nest(const Nest& nest, const RegisterTile& tile, bool long_sweep);
 /// Rows of a band at a time, few enough that they stay in the cache from one nest to the next.
 Split split_band(std::span<const Nest> band);
 

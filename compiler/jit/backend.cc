@@ -17,6 +17,7 @@
 #include "llvm-c/Target.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -27,10 +28,11 @@ namespace dy2st::jit {
 namespace {
 
 // The generator makes its own vectors and unrolls its own loops, so little is left to do: put
-// variables in registers, share and hoist index arithmetic, and turn exit flags into jumps.
+// variables in registers, turn exit flags into jumps (before anything makes selects of them), and
+// share and hoist index arithmetic.
 constexpr const char* kPasses =
-    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
-    "loop-mssa(licm),simplifycfg)";
+    "function(sroa,early-cse,jump-threading,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "simplifycfg)";
 
 std::string take_message(char* message) {
   std::string text = message != nullptr ? message : "";
@@ -80,6 +82,17 @@ codegen::Target with_vectors(codegen::Target target) {
   return target;
 }
 
+/// Conditions on tensors' values are seldom predictable, so no select should become a branch again.
+void keep_selects(llvm::Module& module) {
+  llvm::MDNode* mark = llvm::MDNode::get(module.getContext(), {});
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (instruction.getOpcode() != llvm::Instruction::Select) continue;
+      instruction.setMetadata(llvm::LLVMContext::MD_unpredictable, mark);
+    }
+  }
+}
+
 void optimize(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   char* message = nullptr;
   const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message) != 0;
@@ -90,6 +103,7 @@ void optimize(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   LLVMErrorRef error = LLVMRunPasses(module, kPasses, machine, options);
   LLVMDisposePassBuilderOptions(options);
   if (error != nullptr) throw std::logic_error(llvm::toString(llvm::unwrap(error)));
+  keep_selects(*llvm::unwrap(module));
 }
 
 std::string write(LLVMModuleRef module, LLVMTargetMachineRef machine, Format format) {

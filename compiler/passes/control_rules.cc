@@ -66,6 +66,24 @@ Value* merged_yield(const Operation& cond, Value* if_true, Value* if_false,
 
 }  // namespace
 
+Value* fold_exit_code_test(const Operation& operation, ir::Builder& builder) {
+  if (operation.op != ir::Op::kEqual) return nullptr;
+  const Value* code = operation.operands[0];
+  const Operation* cond = code->producer;
+  if (cond == nullptr || cond->kind != Kind::kCond || !runtime::is_integer(code->type.dtype)) {
+    return nullptr;
+  }
+  const auto wanted = ir::constant_bits(operation.operands[1]);
+  const auto if_true = ir::constant_bits(cond->regions[0].yields[code->index]);
+  const auto if_false = ir::constant_bits(cond->regions[1].yields[code->index]);
+  if (!wanted || !if_true || !if_false) return nullptr;
+  if ((if_true == wanted) == (if_false == wanted)) {
+    return builder.constant(bool_, if_true == wanted ? 1 : 0);
+  }
+  return if_true == wanted ? cond->operands[0]
+                           : builder.primitive(ir::Op::kNot, {cond->operands[0]});
+}
+
 bool remove_check_that_holds(Operation& operation, Rewriter& /*rewriter*/) {
   return operation.kind == Kind::kCheck && truth(operation.operands[0]) == true;
 }

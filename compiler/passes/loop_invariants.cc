@@ -17,9 +17,11 @@ using ir::Operation;
 using ir::Region;
 using ir::Value;
 
-/// Whether an op is computed in passing wherever it is read.
+/// Whether an op is computed in passing wherever it is read. A product may need a permutation
+/// copied, which should be done once.
 bool is_free(const Operation& operation) {
   if (operation.kind != Kind::kPrimitive) return operation.kind != Kind::kCheck;
+  if (operation.op == Op::kPermute) return false;
   return operation.op == Op::kIota ||
          runtime::info(operation.op).op_class == runtime::OpClass::kView;
 }

@@ -18,7 +18,8 @@ bool merge_common_subexpressions(ir::Graph& graph);
 bool remove_dead_code(ir::Graph& graph);
 
 /// Moves what is the same on every trip out of a while's top level, which always runs once. Views
-/// cost nothing where they are read, so they move only along with an op that reads them.
+/// other than permutations cost nothing where they are read, so they move only along with an op
+/// that reads them.
 bool hoist_loop_invariants(ir::Graph& graph);
 
 /// In `loop { if (reduce(f(x))) x = g(x); }`, computes the next trip's reduction beside g and

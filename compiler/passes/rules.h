@@ -48,6 +48,8 @@ ir::Value* remove_unit_reduction(const ir::Operation& operation, ir::Builder& bu
 
 // control_rules.cc
 
+/// Comparing a constant with an exit code that a cond chose from two constants.
+ir::Value* fold_exit_code_test(const ir::Operation& operation, ir::Builder& builder);
 bool remove_check_that_holds(ir::Operation& operation, Rewriter& rewriter);
 bool inline_constant_cond(ir::Operation& operation, Rewriter& rewriter);
 /// A result that is one outer value on every path that reads it, or that restates the condition.

@@ -17,6 +17,7 @@ bool simplify(ir::Graph& graph) {
       rules::remove_repeated_operand,
       rules::remove_round_trip,
       rules::remove_unit_reduction,
+      rules::fold_exit_code_test,
       rules::merge_views,
       rules::use_rank_zero,
       rules::fold_window_starts,

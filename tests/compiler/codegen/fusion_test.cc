@@ -84,6 +84,28 @@ TEST(Fusion, RunTimeIndexWaitsForItsCheck) {
             "[max][take]");
 }
 
+TEST(Fusion, InvariantMatrixIsTransposedOnce) {
+  EXPECT_EQ(passes_of(R"(graph(%w : float32[40,40], %start : float32[40,1], %again : bool[]) {
+    %last = while (%x = %start) : float32[40,1] {
+      %turned = permute %w {1, 0} : float32[40,40]
+      %next = matmul %turned, %x : float32[40,1]
+      yield %again, %next
+    }
+    yield %last
+  })"),
+            "[permute]{[matmul]}");
+}
+
+TEST(Fusion, CostlyOpOnNarrowRowsGetsAFlatLoop) {
+  EXPECT_EQ(passes_of(R"(graph(%x : float32[500,3], %row : float32[3]) {
+    %rows = broadcast %row {500, 3} : float32[500,3]
+    %sum = add %x, %rows : float32[500,3]
+    %result = exp %sum : float32[500,3]
+    yield %result
+  })"),
+            "[add | exp]");
+}
+
 TEST(Fusion, TinyTensorsNeedNoLoops) {
   EXPECT_EQ(passes_of(R"(graph(%m : float32[3,3], %v : float32[3,1]) {
     %product = matmul %m, %v : float32[3,1]

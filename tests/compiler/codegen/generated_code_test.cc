@@ -96,6 +96,53 @@ TEST(GeneratedCode, LargeProductIsOneDnnsAndReadsATransposeInPlace) {
   EXPECT_EQ(interface.workspace_bytes, 0);
 }
 
+TEST(GeneratedCode, ExitCodesBecomeJumps) {
+  const std::string code = compiled(R"(graph(%start : int64[], %limit : int64[]) {
+    %go_on = constant 0 : int32[]
+    %leave = constant 1 : int32[]
+    %last = while (%x = %start) : int64[] {
+      %done = less %limit, %x : bool[]
+      %exit, %next = cond %done : int32[], int64[] {
+        yield %leave, %x
+      } else {
+        %square = multiply %x, %x : int64[]
+        %wrapped = less %square, %x : bool[]
+        %inner = cond %wrapped : int32[] { yield %leave } else { yield %go_on }
+        yield %inner, %square
+      }
+      %again = equal %exit, %go_on : bool[]
+      yield %again, %next
+    }
+    yield %last
+  })")
+                               .bytes;
+  EXPECT_THAT(code,
+              AllOf(HasSubstr("phi i64"), Not(HasSubstr("phi i32")), Not(HasSubstr("phi i1 "))));
+}
+
+TEST(GeneratedCode, LongSweepsInEitherDirectionMatchEager) {
+  const std::string text = R"(graph(%start : float32[1031,257]) {
+    %one = constant 1 : int32[]
+    %three = constant 3 : int32[]
+    %last, %n = while (%u = %start, %i = %one) : float32[1031,257], int32[] {
+      %sums = sum %u {0} : float32[257]
+      %spread = broadcast %sums {1031, 257} : float32[1031,257]
+      %mixed = subtract %spread, %u : float32[1031,257]
+      %bounded = sin %mixed : float32[1031,257]
+      %corner = slice %bounded {0, 1, 1029, 0, 1, 255} : float32[1029,255]
+      %moved = update %bounded, %corner {1, 1, 1029, 1, 1, 255} : float32[1031,257]
+      %next = negate %moved : float32[1031,257]
+      %again = less %i, %three : bool[]
+      %j = add %i, %one : int32[]
+      yield %again, %next, %j
+    }
+    yield %last
+  })";
+  const jit::test::Arrays arguments = {jit::test::random_array({float32, {1031, 257}}, 1)};
+  EXPECT_TRUE(identical(jit::test::execute(jit::Executable(ir::parse(text)), arguments, 1),
+                        jit::test::interpret(ir::parse(text), arguments)));
+}
+
 TEST(GeneratedCode, TinyLoopStateStaysInRegisters) {
   const jit::Compiled code = compiled(R"(graph(%start : float64[3], %limit : float64[]) {
     %last = while (%x = %start) : float64[3] {

@@ -42,6 +42,7 @@ class Generator {
     constexpr std::array<int64_t, 16> kSizes = {0, 1,  2,  3,  3,  4,  5,  7,
                                                 8, 16, 17, 32, 33, 64, 70, 131};
     for (int i = 0; i < 3; ++i) sizes_.push_back(one_of(kSizes));
+    if (chance(10)) sizes_ = {one_of(kSizes), 384, 515};  // Matrices that need threads.
     if (chance(25)) sizes_.push_back(one_of(std::array<int64_t, 4>{512, 1100, 4099, 70'001}));
     zero_ = argument(int64, {}).value;
     std::memset(program_.arguments[0]->data(), 0, sizeof(int64_t));

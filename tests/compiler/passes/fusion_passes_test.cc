@@ -89,5 +89,16 @@ TEST(ConcatRules, ElementwiseOpWorksOnEachLongPiece) {
     yield %sum)");
 }
 
+TEST(ExitCodes, TestOfAChosenConstantIsTheCondition) {
+  const std::string code = R"(
+    %zero = constant 0 : int32[]
+    %one = constant 1 : int32[]
+    %code = cond %c : int32[] { yield %one } else { yield %zero }
+  )";
+  expect_rewrite(simplify_fully, code + "%t = equal %code, %one : bool[] yield %t", "yield %c");
+  expect_rewrite(simplify_fully, code + "%t = equal %code, %zero : bool[] yield %t",
+                 "%t = not %c : bool[] yield %t");
+}
+
 }  // namespace
 }  // namespace dy2st::passes::test
