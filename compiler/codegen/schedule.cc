@@ -33,7 +33,7 @@ constexpr int64_t kFewestBandRows = 32;
 /// they can lets the nests that need them be fused with earlier ones.
 struct Stage {
   Step step;
-  std::vector<const ir::Operation*> scalars;
+  std::vector<Step> scalars;
 };
 
 bool needs_own_step(const ir::Operation& operation) {
@@ -41,17 +41,39 @@ bool needs_own_step(const ir::Operation& operation) {
   return calls_onednn(operation) != Known::kNo || sums_in_lanes(operation) == Known::kAtRunTime;
 }
 
+/// What is in a cond or a while, at any depth. It stops at the first value that is not tiny.
+struct ControlSurvey {
+  explicit ControlSurvey(const ir::Operation& operation) { visit(operation); }
+
+  void visit(const ir::Operation& operation) {
+    may_not_finish |= operation.kind == ir::Kind::kCheck || operation.kind == ir::Kind::kWhile;
+    for (const auto& result : operation.results) is_tiny &= codegen::is_tiny(result->type);
+    use(operation.operands);
+    for (const ir::Region& region : operation.regions) {
+      use(region.yields);
+      for (const auto& nested : region.operations) {
+        if (is_tiny) visit(*nested);
+      }
+    }
+  }
+
+  void use(const std::vector<ir::Value*>& values) {
+    for (const ir::Value* value : values) is_tiny &= codegen::is_tiny(value->type);
+    uses.insert(uses.end(), values.begin(), values.end());
+  }
+
+  bool is_tiny = true;
+  bool may_not_finish = false;
+  std::vector<const ir::Value*> uses;
+};
+
 class Stager {
  public:
   explicit Stager(const Placements& placements) : placements_(&placements), stages_(1) {}
 
   void add(const ir::Operation& operation) {
     if (!operation.regions.empty()) {
-      Step& step = append(operation);
-      for (const ir::Region& region : operation.regions) {
-        step.regions.push_back(schedule(region, *placements_));
-      }
-      last_control_ = stages_.size() - 1;
+      add_control(operation);
       return;
     }
     if (operation.kind == ir::Kind::kCheck) {
@@ -92,8 +114,28 @@ class Stager {
     const Reads reads(operation, *placements_);
     size_t stage = barrier(reads.needs_checks() || operation.kind == ir::Kind::kCheck);
     for (const Read& read : reads.all()) stage = std::max(stage, ready_after(read.value));
-    stages_[stage].scalars.push_back(&operation);
+    stages_[stage].scalars.emplace_back().operation = &operation;
     return stage;
+  }
+
+  /// Control flow on tiny values alone is placed like tiny arithmetic. Any other ends all fusion.
+  void add_control(const ir::Operation& operation) {
+    const ControlSurvey survey(operation);
+    Step* step = nullptr;
+    if (survey.is_tiny) {
+      size_t stage = barrier(true);
+      for (const ir::Value* value : survey.uses) stage = std::max(stage, ready_after(value));
+      for (const auto& result : operation.results) ready_after_[result.get()] = stage;
+      if (survey.may_not_finish) last_check_ = stage;
+      step = &stages_[stage].scalars.emplace_back();
+      step->operation = &operation;
+    } else {
+      last_control_ = stages_.size();
+      step = &append(operation);
+    }
+    for (const ir::Region& region : operation.regions) {
+      step->regions.push_back(schedule(region, *placements_));
+    }
   }
 
   void add_nests(const ir::Operation& operation) {
@@ -172,7 +214,7 @@ std::vector<Step> into_steps(std::vector<Stage> stages, const Placements& placem
     } else if (!band.empty() || stage.step.operation != nullptr) {
       steps.push_back(std::move(stage.step));
     }
-    for (const ir::Operation* scalar : stage.scalars) steps.emplace_back().operation = scalar;
+    std::ranges::move(stage.scalars, std::back_inserter(steps));
   }
   return steps;
 }

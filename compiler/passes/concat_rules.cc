@@ -69,7 +69,10 @@ Value* slice_one_piece(const Operation& operation, ir::Builder& builder) {
 Value* distribute_over_concat(const Operation& operation, ir::Builder& builder) {
   if (runtime::info(operation.op).op_class != runtime::OpClass::kElementwise) return nullptr;
   const auto found = std::ranges::find_if(operation.operands, is_worth_distributing);
-  if (found == operation.operands.end()) return nullptr;
+  const auto is_static = [](const Value* operand) { return operand->type.is_static(); };
+  if (found == operation.operands.end() || !std::ranges::all_of(operation.operands, is_static)) {
+    return nullptr;
+  }
   const Operation& concat = *(*found)->producer;
   const auto axis = static_cast<size_t>(concat.attributes[0]);
   std::vector<Value*> pieces;

@@ -63,6 +63,21 @@ TEST(Fusion, UpdatesJoinTheirDotProduct) {
             "[add subtract matmul]");
 }
 
+TEST(Fusion, ReachesAcrossABranchOnScalars) {
+  EXPECT_EQ(passes_of(R"(graph(%x : float32[99], %a : float32[], %c : bool[]) {
+    %e = exp %x : float32[99]
+    %b = cond %c : float32[] {
+      %root = sqrt %a : float32[]
+      yield %root
+    } else {
+      yield %a
+    }
+    %scaled = multiply %e, %b : float32[99]
+    yield %e, %scaled
+  })"),
+            "{}{}[exp multiply]");
+}
+
 TEST(Fusion, ShiftedReadWaitsForItsProducer) {
   EXPECT_EQ(passes_of(R"(graph(%x : float32[99]) {
     %e = exp %x : float32[99]

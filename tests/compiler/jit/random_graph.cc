@@ -51,7 +51,7 @@ class Generator {
   Program run() {
     scope_.push_back(argument(any_dtype(), any_shape()));
     statements(4 + below(20));
-    for (int64_t i = below(4); i >= 0; --i) region_->yields.push_back(recent().value);
+    for (int64_t i = below(6); i >= 0; --i) region_->yields.push_back(one_of(scope_).value);
     region_->yields.push_back(scope_.back().value);
     return std::move(program_);
   }

@@ -83,6 +83,11 @@ TEST(ConcatRules, ElementwiseOpWorksOnEachLongPiece) {
     %second = add %b, %i : int64[20]
     %sum = concat %first, %second {0} : int64[36]
     yield %sum)");
+  expect_no_change(simplify, pieces + R"(
+    %both = concat %a, %b {0} : int64[36]
+    %unknown = cast %any {int64} : int64[?]
+    %sum = add %both, %unknown : int64[36]
+    yield %sum)");
   expect_no_change(simplify, R"(
     %both = concat %v, %v {0} : float32[12]
     %sum = add %both, %f : float32[12]
