@@ -22,7 +22,8 @@ double seconds(F call) {
 template <class F>
 double median_seconds(F call) {
   std::vector<double> times;
-  for (double total = 0; total < 0.06; total += times.back()) times.push_back(seconds(call));
+  double total = 0;
+  while (total < 0.06) total += times.emplace_back(seconds(call));
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
 }

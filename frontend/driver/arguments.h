@@ -34,7 +34,7 @@ Words expand_response_files(const Words& words);
 /// Splits text into words as a shell would, but expands nothing.
 Words split_words(const std::string& text);
 
-Arguments parse_arguments(const Words& words);
+Arguments parse_arguments(const Words& written);
 Words words_of(const Arguments& arguments);
 
 /// The last argument that is one of `ids`, or null.

@@ -86,7 +86,9 @@ Words shadow_flags(const ShadowTree& tree, const Arguments& flags) {
     if (is_folder) last_resorts.insert(last_resorts.end(), {"-idirafter", flag.value});
   }
   // Earlier than the user's own maps, which take precedence and see the paths from #line.
-  return Words{"-ffile-prefix-map=" + tree.root().string() + "="} + words + last_resorts;
+  const Words maps = {"-ffile-prefix-map=" + tree.root().string() + "=",
+                      "-ffile-prefix-map=" + tree.parts_folder().string() + "=dy2st-generated"};
+  return maps + words + last_resorts;
 }
 
 }  // namespace dy2st::driver

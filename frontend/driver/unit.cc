@@ -18,7 +18,7 @@ Arguments flags_for_one_file(const Arguments& arguments) {
   Arguments flags = without(arguments, {options::OPT_INPUT, options::OPT_o, options::OPT_c,
                                         options::OPT_S, options::OPT_M_Group});
   std::erase_if(flags, [](const Argument& flag) { return flag.is_for_linker(); });
-  return flags;
+  return with_exact_floats(flags);
 }
 
 // Beside the object, the paths are the same in every build, as a compiler cache needs them to be.
@@ -46,13 +46,12 @@ Unit::Unit(const Invocation& invocation, Argument source, const Path& scratch)
 bool Unit::uses_dy2st() const { return includes_dy2st(included_); }
 
 Exit Unit::compile(const Path& output, const Path& target) const {
-  if (const Words inexact = inexact_float_flags(flags_); !inexact.empty()) {
+  if (const Words inexact = inexact_float_flags(invocation_.arguments); !inexact.empty()) {
     warn(source_.value + " is compiled without " + llvm::join(inexact, " ") +
          ", under which eager and static calls would differ");
   }
-  const bool keep = invocation_.keep_shadow_tree;
   ScratchFolder scratch = invocation_.links() ? ScratchFolder() : scratch_for(output);
-  if (keep) {
+  if (invocation_.keep_shadow_tree) {
     scratch.keep();
     std::cerr << "dy2st-c++: the rewritten files are in " << scratch.path().string() << '\n';
   }
@@ -61,7 +60,7 @@ Exit Unit::compile(const Path& output, const Path& target) const {
 }
 
 Exit Unit::print(const Path& scratch) const {
-  Rewriting rewriting(invocation_.compiler, with_exact_floats(flags_), source_.value, scratch);
+  Rewriting rewriting(invocation_.compiler, flags_, source_.value, scratch);
   return rewriting.print() ? Exit{} : fail_with(rewriting.messages());
 }
 
@@ -69,9 +68,8 @@ Exit Unit::compile_in(const Path& scratch, const Path& output) const {
   const bool assembly = find_last(invocation_.arguments, {options::OPT_S}) != nullptr;
   const Words command =
       invocation_.launcher + invocation_.compiler + Words{assembly ? "-S" : "-c", "-o", output};
-  const Arguments flags = with_exact_floats(flags_);
 
-  Rewriting rewriting(invocation_.compiler, flags, source_.value, scratch);
+  Rewriting rewriting(invocation_.compiler, flags_, source_.value, scratch);
   bool parsed = false;
   do {
     parsed = rewriting.rewrite(included_);
@@ -86,7 +84,7 @@ Exit Unit::compile_in(const Path& scratch, const Path& output) const {
   } while (parsed && !invocation_.strict && rewriting.reject_broken_parts(command));
 
   // If the fault is the user's, their compiler says so in its own words.
-  const Exit plain = run(command + words_of(flags) + words_of({source_}));
+  Exit plain = run(command + words_of(flags_) + words_of({source_}));
   if (!plain.ok()) return plain;
   if (invocation_.strict) {
     if (is_regular_file(output)) std::filesystem::remove(output);

@@ -17,16 +17,16 @@ class Fallback : public Driver {
                    {"DY2ST_STRICT_FRONTEND=0", "DY2ST_CXX=" + compiler});
   }
 
-  /// A compiler that first damages each rewritten file under `where` that has `word` in it.
-  std::string saboteur(const std::string& where, const std::string& word) const {
-    write("saboteur", R"(for source; do :; done
+  /// A compiler that first damages each rewritten file under `where` that matches `pattern`.
+  std::string saboteur(const std::string& where, const std::string& pattern) const {
+    write("saboteur", R"(where=$1 pattern=$2
+shift 2
+for source; do :; done
 case $source in */shadow/*)
-  grep -rlZ )" + word + R"( "${source%%/shadow/*}/)" +
-                          where +
-                          R"(" | xargs -0r sed -i '$a int broken = ;'
+  grep -rlZ "$pattern" "${source%%/shadow/*}/$where" | xargs -0r sed -i '$a int broken = ;'
 esac
 exec g++ "$@")");
-    return "sh saboteur";
+    return "sh saboteur " + where + " '" + pattern + "'";
   }
 };
 
@@ -57,7 +57,7 @@ dy2st::Tensor other(dy2st::Tensor unlucky) {
   if (unlucky > 0) return -unlucky;
   return unlucky;
 })");
-  const Result result = compile_leniently(saboteur("parts", "unlucky"));
+  const Result result = compile_leniently(saboteur("parts", "unlucky > 0"));
   EXPECT_THAT(result, ExitsWith(0));
   EXPECT_THAT(result.errors,
               HasSubstr("does not compile, so static calls will refuse its function"));

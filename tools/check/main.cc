@@ -20,7 +20,7 @@ int check_file(const Settings& settings, driver::Words command) {
 
   const driver::ScratchFolder scratch;
   command.front() = build_program(settings, scratch.path());
-  if (settings.dumps.contains("source")) print_rewritten_source(settings);
+  if (settings.dumps.contains("source")) print_rewritten_source(settings, scratch.path());
 
   const driver::Exit exit = driver::run(command);
   const int status = exit.status - kFinished;

@@ -9,13 +9,9 @@
 namespace dy2st::checker {
 namespace {
 
-using driver::Path;
-using driver::Words;
-using driver::operator+;
+using namespace driver;
 
-Words compiler() {
-  return {driver::installation() / "bin/dy2st-c++", "-DDY2ST_CHECKING", "-pthread"};
-}
+Words compiler() { return {installation() / "bin/dy2st-c++", "-DDY2ST_CHECKING", "-pthread"}; }
 
 // A name that starts with one of these would be read as a flag or a response file.
 std::string as_operand(const std::string& file) {
@@ -27,7 +23,7 @@ Words source_alone(const Settings& settings) { return {"-x", "c++", as_operand(s
 // The user's file comes first in the same translation unit, where static functions are in reach.
 Words source_with_caller(const Settings& settings, const Path& folder) {
   const Path caller = folder / "caller.cc";
-  driver::write_file(
+  write_file(
       caller,
       "#include <dy2st/parity/cases.h>\n"
       "static const ::dy2st::parity::Registration dy2st_check_caller(\n"
@@ -40,7 +36,7 @@ Words source_with_caller(const Settings& settings, const Path& folder) {
 
 bool build(const Words& source, const Path& program, const Path& log) {
   const Words link = {"-o", program, "-Wl,--wrap=main", "-ldy2st_check"};
-  return driver::run(compiler() + source + link, {.output = "", .errors = log}).ok();
+  return run(compiler() + source + link, {.output = "", .errors = log}).ok();
 }
 
 }  // namespace
@@ -51,7 +47,7 @@ Path build_program(const Settings& settings, const Path& folder) {
     // The errors could be about the generated caller, which would only puzzle the user.
     const Path log = folder / "compiler.log";
     if (build(source_with_caller(settings, folder), program, log)) {
-      std::cerr << driver::read_file(log);
+      std::cerr << read_file(log);
       return program;
     }
   }
@@ -65,8 +61,10 @@ Path build_program(const Settings& settings, const Path& folder) {
   return program;
 }
 
-void print_rewritten_source(const Settings& settings) {
-  if (!driver::run(compiler() + Words{"--dy2st-print-source"} + source_alone(settings)).ok()) {
+void print_rewritten_source(const Settings& settings, const Path& folder) {
+  const Words source =
+      settings.inputs.empty() ? source_alone(settings) : source_with_caller(settings, folder);
+  if (!run(compiler() + Words{"--dy2st-print-source"} + source).ok()) {
     throw std::runtime_error("the frontend cannot rewrite " + settings.file);
   }
 }

@@ -11,6 +11,6 @@ namespace dy2st::checker {
 driver::Path build_program(const Settings& settings, const driver::Path& folder);
 
 /// Prints the file as the frontend rewrites it.
-void print_rewritten_source(const Settings& settings);
+void print_rewritten_source(const Settings& settings, const driver::Path& folder);
 
 }  // namespace dy2st::checker
