@@ -16,11 +16,20 @@ namespace dy2st::parity {
 namespace {
 
 struct Thrown {
-  std::string text = "nothing";
+  std::string type = "nothing";
   std::string message;
   bool is_error = false;
   bool is_refusal = false;
+
+  std::string text() const { return message.empty() ? type : type + " (" + message + ")"; }
 };
+
+// A static call may put the source line in front of an Error's message.
+bool are_alike(const Thrown& eager, const Thrown& compiled) {
+  return eager.type == compiled.type &&
+         (eager.message == compiled.message ||
+          (eager.is_error && compiled.message.ends_with(": " + eager.message)));
+}
 
 std::string current_exception_type() {
   const char* mangled = abi::__cxa_current_exception_type()->name();
@@ -34,8 +43,7 @@ Thrown examine(const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);
   } catch (const std::exception& error) {
-    return {absl::StrCat(current_exception_type(), " (", error.what(), ")"), error.what(),
-            dynamic_cast<const Error*>(&error) != nullptr,
+    return {current_exception_type(), error.what(), dynamic_cast<const Error*>(&error) != nullptr,
             dynamic_cast<const ConversionError*>(&error) != nullptr};
   } catch (...) {
     return {current_exception_type(), "", false, false};
@@ -58,11 +66,11 @@ Report judge(const Outcome& eager, const Outcome& compiled, const Tolerance& tol
   const Thrown expected = examine(eager.thrown);
   const Thrown actual = examine(compiled.thrown);
   if (actual.is_refusal) return make_report(Verdict::kRefused, actual.message);
-  if (expected.text != actual.text) {
-    return make_report(Verdict::kMismatch, absl::StrCat("eager throws ", expected.text,
-                                                        ", static throws ", actual.text));
+  if (!are_alike(expected, actual)) {
+    return make_report(Verdict::kMismatch, absl::StrCat("eager throws ", expected.text(),
+                                                        ", static throws ", actual.text()));
   }
-  const std::string note = eager.thrown ? "both throw " + expected.text : "";
+  const std::string note = eager.thrown ? "both throw " + expected.text() : "";
   // After an Error, what a static call was updating may keep an earlier value.
   if (expected.is_error) return make_report(Verdict::kAgree, note);
 
