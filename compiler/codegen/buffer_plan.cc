@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "absl/container/btree_map.h"
@@ -66,7 +67,7 @@ BufferPlan::Layout BufferPlan::lay_out(const absl::btree_set<Slot>& external) {
     head.last_use = std::max(head.last_use, slots_[slot].last_use);
     if (bytes(slot) != runtime::kDynamic && !external.contains(slot)) order.push_back(slot);
   }
-  std::ranges::stable_sort(order, {}, [&](Slot slot) { return slots_[family(slot)].first_use; });
+  std::ranges::sort(order, {}, [&](Slot slot) { return std::pair(family(slot), slot); });
 
   Layout layout;
   absl::btree_map<int64_t, Slot> live;  // By offset.

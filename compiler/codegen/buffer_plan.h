@@ -41,7 +41,7 @@ class BufferPlan {
  private:
   struct Record {
     int64_t bytes;
-    /// Towards the one that stands for all slots with which this one is linked.
+    /// Towards the oldest of all the slots with which this one is linked.
     Slot parent;
     int64_t first_use;
     int64_t last_use;

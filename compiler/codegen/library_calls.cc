@@ -87,7 +87,8 @@ void emit_argsort(Frame& frame, const ir::Operation& operation) {
   } else {
     result = frame.allocate(type, extents);
   }
-  const Tensor scratch = frame.allocate({int64, {type.extents[axis]}}, {extents[axis]});
+  const Tensor scratch = frame.allocate({int64, {type.extents[axis], kArgSortScratch}},
+                                        {extents[axis], kArgSortScratch});
   code.call(
       "dy2st_argsort", argsort, code.getVoidTy(),
       {code.getInt64(static_cast<int64_t>(operation.operands[0]->type.dtype)),

@@ -45,7 +45,7 @@ Nest store_nest(const ir::Operation& operation, const Placements& placements) {
   Nest nest;
   const Source source{value, set_domain(nest, placements.shapes().of(value)),
                       placements.has_flat_formula(value)};
-  nest.outputs.push_back({&operation, Role::kStore, {source}, {}});
+  nest.outputs.push_back({&operation, Role::kStore, {source}, {}, {}});
   nest.cost = placements.formula_cost(value) + kStoreCost;
   return nest;
 }
@@ -55,7 +55,7 @@ Nest total_nest(const ir::Operation& operation, const Placements& placements) {
   Nest nest;
   const Source source{value, set_domain(nest, placements.shapes().of(value)),
                       placements.reads_flat(value)};
-  nest.outputs.push_back({&operation, Role::kTotal, {source}, {}});
+  nest.outputs.push_back({&operation, Role::kTotal, {source}, {}, {}});
   nest.cost = placements.read_cost(value) + instruction_cost(operation);
   return nest;
 }
@@ -66,7 +66,7 @@ Nest window_nest(const ir::Operation& operation, Role role, const ir::Value* val
   Nest nest;
   const AxisMap axes = set_domain(nest, window);
   const Source source{value, value->type.rank() == 0 ? AxisMap{} : axes};
-  nest.outputs.push_back({&operation, role, {source}, axes});
+  nest.outputs.push_back({&operation, role, {source}, axes, {}});
   nest.cost = placements.read_cost(value) + kStoreCost;
   nest.exclusive = role != Role::kPiece && !is_bulk_update(operation);
   return nest;
@@ -106,7 +106,7 @@ Nest reduction_nest(const ir::Operation& operation, bool in_lanes, const Placeme
 
   Nest nest;
   const AxisMap axes = set_domain(nest, shape, reduced);
-  Output output{&operation, Role::kReduce, {Source{first, axes}}, {}};
+  Output output{&operation, Role::kReduce, {Source{first, axes}}, {}, {}};
   nest.cost = placements.read_cost(first) + instruction_cost(operation);
   if (product) {  // The axes are [batch..., m, k, n].
     Source second{operation.operands[1], axes};
@@ -145,9 +145,16 @@ std::vector<Nest> nests_for(const ir::Operation& operation, const Placements& pl
     }
     case Op::kConcat: {
       std::vector<Nest> nests;
+      Shape offset = {Extent{.size = 0}};
       for (const ir::Value* piece : operands) {
         nests.push_back(window_nest(operation, Role::kPiece, piece, shapes.of(piece), placements));
-        nests.back().outputs[0].piece = nests.size() - 1;
+        nests.back().outputs[0].offset = offset;
+        const Extent& length = shapes.of(piece)[axis_of(operation)];
+        if (length.is_static()) {
+          offset[0].size += length.size;
+        } else {
+          offset.push_back(length);
+        }
       }
       return nests;
     }

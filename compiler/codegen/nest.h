@@ -40,7 +40,8 @@ struct Output {
   absl::InlinedVector<Source, 2> sources;
   /// Of a piece, an update or a put: the axes of the part that is written.
   AxisMap window;
-  size_t piece = 0;
+  /// Of a piece: the lengths of those before it, with the constant ones added up in the first.
+  Shape offset;
 
   const ir::Value* result() const { return operation->result(); }
 };

@@ -379,11 +379,8 @@ Index NestEmitter::window_position(const Output& output, const Indices& point,
   } else if (output.role == Role::kPut) {
     coordinates[axis_of(operation)] = Index::of(index);
   } else {
-    const size_t axis = axis_of(operation);
-    for (size_t piece = 0; piece < output.piece; ++piece) {
-      const Shape& shape = frame_->placements().shapes().of(operation.operands[piece]);
-      coordinates[axis] = coordinates[axis] + frame_->extent(shape[axis]);
-    }
+    Index& coordinate = coordinates[axis_of(operation)];
+    for (const Index& length : frame_->extents(output.offset)) coordinate = coordinate + length;
   }
   return linearize(coordinates, frame_->extents(output.result()));
 }

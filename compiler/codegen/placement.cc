@@ -234,7 +234,10 @@ class Placements::Chooser {
     // Vectors run along the rows of the matrix that is streamed.
     const ir::Value* streamed =
         product.operands[product.result()->type.extents.back() == 1 ? 0 : 1];
-    if (is_transposed(streamed)) store(streamed);
+    // One that is read many times is also worth copying just to bring its rows together.
+    const bool is_panels =
+        ir::produced_by(streamed, Op::kPermute) != nullptr && rereads(product, streamed);
+    if (is_panels || is_transposed(streamed)) store(streamed);
   }
 
   bool is_view_of_buffer(const ir::Value* value) const {

@@ -22,6 +22,7 @@ using ValueSet = absl::flat_hash_set<const ir::Value*>;
 /// The LLVM values that stand for a tensor where paths meet.
 std::vector<llvm::Value**> merged_parts(Tensor& tensor) {
   std::vector<llvm::Value**> parts;
+  parts.reserve(tensor.elements.size() + tensor.extents.size() + 1);
   for (llvm::Value*& element : tensor.elements) parts.push_back(&element);
   for (llvm::Value*& extent : tensor.extents) parts.push_back(&extent);
   if (tensor.slot) parts.push_back(&tensor.data);
@@ -80,6 +81,7 @@ std::vector<Tensor> RegionEmitter::emit_nested(const Schedule& schedule,
   emit_steps(schedule);
   const auto yields = std::span(schedule.region->yields).last(parent.results.size());
   std::vector<Tensor> tensors;
+  tensors.reserve(yields.size());
   for (size_t i = 0; i < yields.size(); ++i) {
     tensors.push_back(frame_->take(yields[i], parent.result(i)->type, true));
   }

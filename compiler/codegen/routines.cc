@@ -1,12 +1,17 @@
 #include "compiler/codegen/routines.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <new>
 #include <numeric>
+#include <span>
+#include <type_traits>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -28,22 +33,59 @@ const Header& header_of(const std::byte* elements) {
   return *reinterpret_cast<const Header*>(elements - sizeof(Header));
 }
 
+struct Keyed {
+  uint64_t key;
+  int64_t position;
+  auto operator<=>(const Keyed&) const = default;
+};
+static_assert(2 * sizeof(Keyed) == kArgSortScratch * sizeof(int64_t));
+
+/// Orders as the values do, with the zeros together and NaN last.
 template <class T>
-void argsort_rows(const void* data, int64_t outer, int64_t length, int64_t inner, int64_t* order,
+uint64_t sort_key(T value) {
+  constexpr uint64_t kSign = uint64_t{1} << 63U;
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<uint64_t>(int64_t{value}) ^ kSign;
+  } else {
+    if (std::isnan(value)) return ~uint64_t{0};
+    const auto size = std::bit_cast<uint64_t>(std::abs(double{value}));
+    return value < 0 ? kSign - size : kSign + size;
+  }
+}
+
+/// A byte at a time, skipping those in which all keys agree. Returns the span that has the result.
+std::span<Keyed> radix_sort(std::span<Keyed> items, std::span<Keyed> spare) {
+  uint64_t differing = 0;
+  for (const Keyed& item : items) differing |= item.key ^ items[0].key;
+  for (unsigned shift = 0; shift < 64; shift += 8) {
+    const auto digit = [&](uint64_t key) { return static_cast<uint8_t>(key >> shift); };
+    if (digit(differing) == 0) continue;
+    std::array<size_t, 256> starts{};
+    for (const Keyed& item : items) ++starts[digit(item.key)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
+    for (const Keyed& item : items) spare[starts[digit(item.key)]++] = item;
+    std::swap(items, spare);
+  }
+  return items;
+}
+
+template <class T>
+void argsort_rows(const void* data, int64_t outer, int64_t length, int64_t inner, void* scratch,
                   int64_t* result) {
+  constexpr int64_t kShortestRadixSort = 100;
+  const std::span both(static_cast<Keyed*>(scratch), 2 * length);
   for (int64_t row = 0; row < outer * inner; ++row) {
     const int64_t first = (row / inner * length * inner) + (row % inner);
-    const T* keys = static_cast<const T*>(data) + first;
-    const auto below = [&](int64_t i, int64_t j) {
-      const T a = keys[i * inner];
-      const T b = keys[j * inner];
-      return a < b || (std::isnan(b) && !std::isnan(a));
-    };
-    std::iota(order, order + length, 0);
-    // Not std::stable_sort, which allocates.
-    std::sort(order, order + length,
-              [&](int64_t i, int64_t j) { return i < j ? !below(j, i) : below(i, j); });
-    for (int64_t i = 0; i < length; ++i) result[first + (i * inner)] = order[i];
+    std::span items = both.first(length);
+    for (int64_t i = 0; i < length; ++i) {
+      items[i] = {sort_key(static_cast<const T*>(data)[first + (i * inner)]), i};
+    }
+    if (length < kShortestRadixSort) {
+      std::ranges::sort(items);
+    } else {
+      items = radix_sort(items, both.last(length));
+    }
+    for (int64_t i = 0; i < length; ++i) result[first + (i * inner)] = items[i].position;
   }
 }
 
@@ -87,7 +129,7 @@ void Heap::rethrow() const {
 }
 
 void argsort(int64_t dtype, const void* data, int64_t outer, int64_t length, int64_t inner,
-             int64_t* scratch, int64_t* result) noexcept {
+             void* scratch, int64_t* result) noexcept {
   switch (static_cast<DType>(dtype)) {
     case bool_:
       return argsort_rows<uint8_t>(data, outer, length, inner, scratch, result);

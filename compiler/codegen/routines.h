@@ -29,9 +29,12 @@ class Heap {
   std::exception_ptr error_;
 };
 
-/// kArgSort of an [outer, length, inner] array of a DType. `scratch` has room for `length` indices.
+/// The words of scratch memory that `argsort` needs for each of `length` elements.
+inline constexpr int64_t kArgSortScratch = 4;
+/// kArgSort of an [outer, length, inner] array of a DType. Unlike the eager kernel, it allocates
+/// nothing.
 void argsort(int64_t dtype, const void* data, int64_t outer, int64_t length, int64_t inner,
-             int64_t* scratch, int64_t* result) noexcept;
+             void* scratch, int64_t* result) noexcept;
 
 /// kNonzero. `result` has room for `length` indices; returns how many there are.
 int64_t nonzero(const uint8_t* mask, int64_t length, int64_t* result) noexcept;

@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <mutex>
+#include <ranges>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_map.h"
@@ -17,7 +19,9 @@
 #include "llvm-c/Target.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -93,6 +97,30 @@ void keep_selects(llvm::Module& module) {
   }
 }
 
+/// LLVM's schedulers take time quadratic in the length of a block. An empty `asm goto` ends one,
+/// and unlike a plain jump it is not merged away again.
+void cut_long_blocks(llvm::Module& module) {
+  constexpr int kLongestBlock = 1000;
+  std::vector<llvm::Instruction*> cuts;
+  for (llvm::Function& function : module) {
+    for (llvm::BasicBlock& block : function) {
+      int length = 0;
+      for (llvm::Instruction& instruction : block) {
+        if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction)) length = 0;
+        if (++length % kLongestBlock == 0) cuts.push_back(&instruction);
+      }
+    }
+  }
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), false);
+  for (llvm::Instruction* cut : std::views::reverse(cuts)) {
+    llvm::BasicBlock* block = cut->getParent();
+    llvm::BasicBlock* rest = block->splitBasicBlock(cut);
+    block->getTerminator()->eraseFromParent();
+    llvm::CallBrInst::Create(type, llvm::InlineAsm::get(type, "", "", true), rest, {}, {}, "",
+                             block);
+  }
+}
+
 void optimize(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   char* message = nullptr;
   const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message) != 0;
@@ -104,6 +132,7 @@ void optimize(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   LLVMDisposePassBuilderOptions(options);
   if (error != nullptr) throw std::logic_error(llvm::toString(llvm::unwrap(error)));
   keep_selects(*llvm::unwrap(module));
+  cut_long_blocks(*llvm::unwrap(module));
 }
 
 std::string write(LLVMModuleRef module, LLVMTargetMachineRef machine, Format format) {

@@ -96,7 +96,7 @@ class Carrier {
       if (reduction == nullptr || !gather(*reduction)) continue;
       Values next;
       for (const Value* state : test_.state) next.push_back(body_->yields[state->index + 1]);
-      if (!is_made_in_branch(next, false)) continue;
+      if (!is_made_in_branch(next, *body_)) continue;
       carry(*reduction, next);
       return true;
     }
@@ -139,8 +139,8 @@ class Carrier {
     return test_.operations.size() <= kMostOps;
   }
 
-  /// The cond of which all of `values` are results, leaving aside state that is unchanged.
-  Operation* common_cond(const Values& values) const {
+  /// The cond in `region` of which all of `values` are results, leaving aside unchanged state.
+  Operation* common_cond(const Values& values, const Region& region) const {
     Operation* cond = nullptr;
     for (const Value* value : values) {
       if (is_state(value)) continue;
@@ -148,7 +148,11 @@ class Carrier {
         return nullptr;
       cond = value->producer;
     }
-    return cond != nullptr && cond->kind == Kind::kCond ? cond : nullptr;
+    if (cond == nullptr || cond->kind != Kind::kCond) return nullptr;
+    const auto is_cond = [&](const auto& operation) { return operation.get() == cond; };
+    const bool is_here =
+        &region == body_ ? inside_.contains(cond) : std::ranges::any_of(region.operations, is_cond);
+    return is_here ? cond : nullptr;
   }
 
   static Values in_branch(Values values, const Operation& cond, const Region& branch) {
@@ -158,16 +162,16 @@ class Carrier {
   }
 
   /// Whether some path has a pass of its own that makes the next state, for the test to join.
-  bool is_made_in_branch(const Values& next, bool in_a_branch) const {
-    if (const Operation* cond = common_cond(next)) {
+  bool is_made_in_branch(const Values& next, const Region& region) const {
+    if (const Operation* cond = common_cond(next, region)) {
       return std::ranges::any_of(cond->regions, [&](const Region& branch) {
-        return is_made_in_branch(in_branch(next, *cond, branch), true);
+        return is_made_in_branch(in_branch(next, *cond, branch), branch);
       });
     }
-    return in_a_branch && std::ranges::any_of(next, [&](const Value* value) {
-             return has_class(value->producer, OpClass::kElementwise) &&
-                    !inside_.contains(value->producer) && value->type.numel() >= kFewestElements;
-           });
+    return &region != body_ && std::ranges::any_of(next, [&](const Value* value) {
+      return has_class(value->producer, OpClass::kElementwise) &&
+             !inside_.contains(value->producer) && value->type.numel() >= kFewestElements;
+    });
   }
 
   /// The test of the next state, computed as near as can be to where that is made.
@@ -175,9 +179,8 @@ class Carrier {
     if (next == test_.state) return carried;
     if (std::ranges::any_of(next, ir::is_undefined))
       return ir::Builder(region).undefined(carried->type);
-    Operation* cond = common_cond(next);
-    const auto is_cond = [&](const auto& operation) { return operation.get() == cond; };
-    if (std::ranges::none_of(region.operations, is_cond)) return test_.apply(next, region);
+    Operation* cond = common_cond(next, region);
+    if (cond == nullptr) return test_.apply(next, region);
     for (Region& branch : cond->regions) {
       branch.yields.push_back(test_of(in_branch(next, *cond, branch), carried, branch));
     }
@@ -201,7 +204,7 @@ class Carrier {
     loop_->operands.push_back(test_.apply(initial, *outside_));
     Value* carried = body_->add_argument(reduction.result()->type);
     loop_->add_result(carried->type);
-    Operation& cond = *common_cond(next);
+    Operation& cond = *common_cond(next, *body_);
     body_->yields.push_back(test_of(next, carried, *body_));
     for (Region& branch : cond.regions) copy_into(branch);
     Substitution substitution;

@@ -33,6 +33,12 @@ ir::Value* slice_one_piece(const ir::Operation& operation, ir::Builder& builder)
 /// An elementwise op on a concat of a few pieces works on each piece, which then needs no copy.
 ir::Value* distribute_over_concat(const ir::Operation& operation, ir::Builder& builder);
 
+// product_rules.cc
+
+/// A large generated product whose right operand's rows would collide in the cache becomes a batch
+/// of products with panels of its columns. The terms and their order stay the same.
+ir::Value* split_into_panels(const ir::Operation& operation, ir::Builder& builder);
+
 // integer_rules.cc, for bools too
 
 /// As in x + 0, x * 1 and x & 0.

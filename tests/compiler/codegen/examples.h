@@ -33,6 +33,7 @@ graph(%c : float32[300,301]) {
 inline constexpr std::string_view kStencilLoop = R"(
 graph(%start : float32[300,301]) {
   %half = constant 0.5 : float32[]
+  %limit = constant 2.0 : float32[]
   %last = while (%u = %start) : float32[300,301] {
     %up = slice %u {0, 1, 298, 1, 1, 299} : float32[298,299]
     %right = slice %u {1, 1, 298, 2, 1, 299} : float32[298,299]
@@ -44,7 +45,7 @@ graph(%start : float32[300,301]) {
     %flat = reshape %size {89102} : float32[89102]
     %change = max %flat {0} : float32[]
     %next = update %u, %new {1, 1, 298, 1, 1, 299} : float32[300,301]
-    %again = less %half, %change : bool[]
+    %again = less %limit, %change : bool[]
     yield %again, %next
   }
   yield %last

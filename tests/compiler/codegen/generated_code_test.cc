@@ -8,7 +8,10 @@
 #include "compiler/jit/backend.h"
 #include "compiler/jit/executable.h"
 #include "compiler/passes/pipeline.h"
+#include "llvm-c/Target.h"
+#include "llvm/Config/Targets.h"
 #include "tests/compiler/codegen/examples.h"
+#include "tests/compiler/jit/random_graph.h"
 #include "tests/compiler/jit/reference.h"
 
 namespace dy2st::codegen::test {
@@ -52,13 +55,29 @@ TEST(GeneratedCode, UsesTheWidestVectors) {
     const Target target = jit::target_for(jit::host_target().triple, cpu);
     return compiled(kProductAndSoftmax, Format::kAssembly, target).bytes;
   };
-  if (jit::host_target().triple.starts_with("x86_64")) {
-    EXPECT_THAT(assembly("x86-64-v4"), ContainsRegex("vfmadd[0-9]+ps[^\n]*zmm"));
-    EXPECT_THAT(assembly("x86-64-v3"),
-                AllOf(ContainsRegex("vfmadd[0-9]+ps[^\n]*ymm"), Not(HasSubstr("zmm"))));
-  } else {
-    EXPECT_THAT(assembly("generic"), ContainsRegex("fmla[^\n]*4s"));
+  if (!jit::host_target().triple.starts_with("x86_64")) GTEST_SKIP() << "this is not x86";
+  EXPECT_THAT(assembly("x86-64-v4"), ContainsRegex("vfmadd[0-9]+ps[^\n]*zmm"));
+  EXPECT_THAT(assembly("x86-64-v3"),
+              AllOf(ContainsRegex("vfmadd[0-9]+ps[^\n]*ymm"), Not(HasSubstr("zmm"))));
+}
+
+// Where this processor cannot run the code, it can still be seen to compile.
+TEST(GeneratedCode, CompilesForNeon) {
+#if LLVM_HAS_AARCH64_TARGET
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+  const Target neon = jit::target_for("aarch64-linux-gnu", "generic");
+  EXPECT_THAT(compiled(kProductAndSoftmax, Format::kAssembly, neon).bytes,
+              ContainsRegex("fmla[^\n]*4s"));
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    EXPECT_THAT(jit::compile(jit::test::random_program(seed).graph, neon, Format::kAssembly).bytes,
+                HasSubstr(kEntryName));
   }
+#else
+  GTEST_SKIP() << "this LLVM lacks AArch64";
+#endif
 }
 
 TEST(GeneratedCode, FixedShapesCallNothingButTheThreadPool) {
@@ -94,6 +113,18 @@ TEST(GeneratedCode, LargeProductIsOneDnnsAndReadsATransposeInPlace) {
                                   .interface;
   EXPECT_THAT(interface.imports, ElementsAre(testing::Pair("dy2st_gemm", _)));
   EXPECT_EQ(interface.workspace_bytes, 0);
+}
+
+TEST(GeneratedCode, WideProductIsPackedIntoPanelsAndMatchesEager) {
+  const std::string text = R"(graph(%a : float64[131,1100], %b : float64[1100,256]) {
+    %product = matmul %a, %b : float64[131,256]
+    yield %product
+  })";
+  EXPECT_GE(compiled(text).interface.workspace_bytes, 1100 * 256 * sizeof(double));
+  const jit::test::Arrays arguments = {jit::test::random_array({float64, {131, 1100}}, 1),
+                                       jit::test::random_array({float64, {1100, 256}}, 2)};
+  EXPECT_TRUE(identical(jit::test::execute(jit::Executable(ir::parse(text)), arguments, 1),
+                        jit::test::interpret(ir::parse(text), arguments)));
 }
 
 TEST(GeneratedCode, ExitCodesBecomeJumps) {

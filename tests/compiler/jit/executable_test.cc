@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 #include <ctime>
 #include <fstream>
@@ -110,6 +111,16 @@ TEST(Executable, ChoosesTheOrderOfAProductFromRunTimeExtents) {
   }
 }
 
+TEST(Executable, SortsLongRowsOfEveryDtypeWithTiesAndNans) {
+  for (const DType dtype : {bool_, int32, int64, float32, float64}) {
+    const runtime::Type type{dtype, {300, 5}};
+    EXPECT_TRUE(matches_eager("graph(%x : " + to_string(type) +
+                                  ") { %order = argsort %x {0} : int64[300,5] yield %order }",
+                              {random_array(type, 1, true)}))
+        << dtype;
+  }
+}
+
 TEST(Executable, NeverReadsPastAnArgumentNorWritesIt) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   auto* memory = static_cast<std::byte*>(
@@ -132,9 +143,9 @@ TEST(Executable, NeverReadsPastAnArgumentNorWritesIt) {
 TEST(Executable, ThreadsMayShareItAndCompileAtOnce) {
   const ir::Graph graph = ir::parse(codegen::test::kStencilLoop);
   const Executable shared(ir::parse(codegen::test::kStencilLoop));
-  std::vector<std::jthread> threads;
-  for (uint64_t seed = 0; seed < 4; ++seed) {
-    threads.emplace_back([&, seed] {
+  std::array<std::jthread, 4> threads;
+  for (uint64_t seed = 0; seed < threads.size(); ++seed) {
+    threads[seed] = std::jthread([&, seed] {
       const Arrays arguments = {random_array({float32, {300, 301}}, seed)};
       const Outcome expected = interpret(graph, arguments);
       const Executable own(ir::parse(codegen::test::kStencilLoop));
@@ -189,10 +200,12 @@ void expect_linear_compile_time(int length, const runtime::Type& type, const std
 }
 
 TEST(CompileTime, IsLinearInAChainOfOps) {
-  expect_linear_compile_time(8000, {float32, {100}}, R"(
+  const std::string step = R"(
     %a$0 = multiply %x$0, %limit : $2
     %x$1 = subtract %y, %a$0 : $2
-  )");
+  )";
+  expect_linear_compile_time(8000, {float32, {100}}, step);
+  expect_linear_compile_time(16000, {float32, {}}, step);
 }
 
 TEST(CompileTime, IsLinearInAChainOfConds) {

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstring>
+
 #include <limits>
 #include <random>
 #include <unordered_map>
@@ -99,8 +99,8 @@ testing::AssertionResult same_elements(const Array& actual, const Array& expecte
   const auto* a = reinterpret_cast<const T*>(actual.contiguous_data());
   const auto* b = reinterpret_cast<const T*>(expected.contiguous_data());
   for (int64_t i = 0; i < actual.numel(); ++i) {
-    if (std::memcmp(a + i, b + i, sizeof(T)) == 0 || (std::isnan(a[i]) && std::isnan(b[i])))
-      continue;
+    const bool same = a[i] == b[i] && std::signbit(a[i]) == std::signbit(b[i]);
+    if (same || (std::isnan(a[i]) && std::isnan(b[i]))) continue;
     return testing::AssertionFailure() << "element " << i << " is " << a[i] << ", not " << b[i];
   }
   return testing::AssertionSuccess();

@@ -1,0 +1,43 @@
+#include <cstdint>
+
+#include "compiler/passes/rules.h"
+#include "runtime/op.h"
+#include "runtime/type.h"
+
+namespace dy2st::passes::rules {
+namespace {
+
+/// The widest register tile.
+constexpr int64_t kPanelBytes = 256;
+/// Rows this far apart use only a few of a cache's sets.
+constexpr int64_t kCollidingBytes = 1024;
+/// From this m and k on, the two copies cost less than they save.
+constexpr int64_t kShortestSide = 128;
+
+}  // namespace
+
+ir::Value* split_into_panels(const ir::Operation& operation, ir::Builder& builder) {
+  using ir::Op;
+  const ir::Type& type = operation.result()->type;
+  if (operation.op != Op::kMatmul || type.rank() != 2 || type.numel() <= 0) return nullptr;
+  ir::Value* left = operation.operands[0];
+  const int64_t m = type.extents[0];
+  const int64_t k = left->type.extents[1];
+  const int64_t n = type.extents[1];
+  const auto size = static_cast<int64_t>(runtime::size_of(type.dtype));
+  // A float32 panel could be oneDNN's where the whole is not, or the reverse.
+  if (type.dtype == float32 || m < kShortestSide || k < kShortestSide ||
+      n * size % kCollidingBytes != 0) {
+    return nullptr;
+  }
+  const int64_t width = kPanelBytes / size;
+  const int64_t count = n / width;
+  ir::Value* columns = builder.primitive(Op::kReshape, {operation.operands[1]}, {k, count, width});
+  ir::Value* panels = builder.primitive(Op::kPermute, {columns}, {1, 0, 2});
+  ir::Value* repeated = builder.primitive(Op::kBroadcast, {left}, {count, m, k});
+  ir::Value* parts = builder.primitive(Op::kMatmul, {repeated, panels});
+  ir::Value* rows = builder.primitive(Op::kPermute, {parts}, {1, 0, 2});
+  return builder.primitive(Op::kReshape, {rows}, {m, n});
+}
+
+}  // namespace dy2st::passes::rules
