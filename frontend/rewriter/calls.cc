@@ -13,7 +13,41 @@ using absl::Substitute;
 
 namespace {
 
-/// The object of a member call, or a pointer to it.
+/// Whether a call goes through a std::function or a static function to the user's code.
+bool calls_wrapper(const CallExpr* node) {
+  return isa<CXXOperatorCallExpr>(node) &&
+         cast<CXXOperatorCallExpr>(node)->getOperator() == OO_Call &&
+         node->getDirectCallee() != nullptr &&
+         (is_std(object_type(node), {"function"}) || is_library(object_type(node), {"ExactCall"}));
+}
+
+/// Whether an algorithm writes the range that starts at this argument.
+bool writes_through(const FunctionDecl* algorithm, unsigned index) {
+  const llvm::StringRef name = name_of(algorithm);
+  if (is_one_of(name, {"copy", "copy_n", "move", "partial_sum"})) return index == 2;
+  if (name == "transform") return index + 2 == algorithm->getNumParams();
+  return index == 0 || (name == "swap_ranges" && index == 2);
+}
+
+bool is_forwarding(const FunctionDecl* function, unsigned index) {
+  const FunctionTemplateDecl* generic = function->getPrimaryTemplate();
+  if (generic == nullptr || generic->getTemplatedDecl()->getNumParams() == 0) return false;
+  const FunctionDecl* pattern = generic->getTemplatedDecl();
+  return pattern->getParamDecl(std::min(index, pattern->getNumParams() - 1))
+      ->getType()
+      .getNonPackExpansionType()
+      ->isRValueReferenceType();
+}
+
+/// Whether a method of dy2st's reports to the tracer all that it does to its object.
+bool stages_itself(const CXXMethodDecl* method) {
+  const QualType type = method->getFunctionObjectParameterType();
+  return is_library(type, {"Tensor", "Selection"}) ||
+         (is_library(type, {"RandomGenerator"}) && !method->isOverloadedOperator());
+}
+
+}  // namespace
+
 const Expr* object_of(const CallExpr* node) {
   if (const auto* member = dyn_cast<CXXMemberCallExpr>(node))
     return member->getImplicitObjectArgument();
@@ -21,7 +55,6 @@ const Expr* object_of(const CallExpr* node) {
   return isa<CXXOperatorCallExpr>(node) && method != nullptr ? node->getArg(0) : nullptr;
 }
 
-/// The arguments that go to parameters, without the dummy of a postfix operator.
 llvm::ArrayRef<const Expr*> arguments_of(const CallExpr* node) {
   llvm::ArrayRef<const Expr*> arguments(node->getArgs(), node->getNumArgs());
   if (isa<UserDefinedLiteral>(node)) return {};
@@ -37,41 +70,6 @@ QualType object_type(const CallExpr* node) {
   const QualType type = object_of(node)->getType();
   return type->isPointerType() ? type->getPointeeType() : type;
 }
-
-/// Whether a call goes through a std::function or a static function to the user's code.
-bool calls_wrapper(const CallExpr* node) {
-  return isa<CXXOperatorCallExpr>(node) &&
-         cast<CXXOperatorCallExpr>(node)->getOperator() == OO_Call &&
-         node->getDirectCallee() != nullptr &&
-         (is_std(object_type(node), {"function"}) || is_library(object_type(node), {"ExactCall"}));
-}
-
-bool is_forwarding(const FunctionDecl* function, unsigned index) {
-  const FunctionTemplateDecl* generic = function->getPrimaryTemplate();
-  if (generic == nullptr || generic->getTemplatedDecl()->getNumParams() == 0) return false;
-  const FunctionDecl* pattern = generic->getTemplatedDecl();
-  return pattern->getParamDecl(std::min(index, pattern->getNumParams() - 1))
-      ->getType()
-      .getNonPackExpansionType()
-      ->isRValueReferenceType();
-}
-
-/// What a pointer, an iterator or a view leads to; null for other types.
-QualType viewed_by(QualType type) {
-  if (type->isPointerType()) return type->getPointeeType();
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !in_std(record)) return {};
-  if (!name_of(record).contains_insensitive("iterator") &&
-      !is_std(type, {"span", "basic_string_view", "reference_wrapper"})) {
-    return {};
-  }
-  const std::vector<QualType> arguments = type_arguments(type);
-  if (arguments.empty()) return record->getASTContext().BoolTy;
-  const QualType inner = viewed_by(arguments.front());
-  return inner.isNull() || is_std(type, {"span", "reference_wrapper"}) ? arguments.front() : inner;
-}
-
-}  // namespace
 
 bool Printer::may_call_back(const Expr* node) {
   return contains(node, false, [&](const Stmt* part) {
@@ -197,7 +195,7 @@ std::string Printer::staged_call(const CallExpr* node, const Place& result) {
     }
     const std::string target =
         object->getType()->isPointerType() ? smart_pointer(object) : native(object);
-    pieces.push_back(piece(object, StrCat(token, ".on(", target, ", ", slot, ")")));
+    pieces.push_back(object_piece(object, StrCat(token, ".on(", target, ", ", slot, ")")));
     return with(node, std::move(pieces));
   }
   if (object != nullptr) pieces.push_back(piece(object, receiver(object)));
@@ -287,8 +285,7 @@ std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
     Callee use = kind;
     if (kind == Callee::kLibrary) use = method->isConst() ? Callee::kAccessor : Callee::kMutator;
     if (kind == Callee::kReader && !viewed_by(type).isNull()) use = Callee::kLibrary;
-    if (use == Callee::kAccessor || use == Callee::kUnknown || is_tensor(type) ||
-        is_library(type, {"Selection"})) {
+    if (use == Callee::kAccessor || use == Callee::kUnknown || stages_itself(method)) {
       pieces.push_back(piece(object, receiver(object)));
     } else if (!object->getType()->isPointerType()) {
       pieces.push_back(
@@ -302,7 +299,7 @@ std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
           is_implicit ? "this" : smart_pointer(object),
           layout(object->IgnoreImpCasts()->getType()->getPointeeType()), quoted("calling " + name));
       if (is_implicit) prelude_ += text + "; ";
-      pieces.push_back(piece(object, text));
+      pieces.push_back(object_piece(object, text));
     }
   }
   for (unsigned index = 0; const Expr* given : arguments_of(node)) {
@@ -314,6 +311,7 @@ std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
     if (kind == Callee::kMutator && has_parameter && is_forwarding(callee, index))
       use = Callee::kReader;
     if (kind != Callee::kUnknown && is_stream) use = Callee::kMutator;
+    if (kind == Callee::kWriter && !writes_through(callee, index)) use = Callee::kReader;
     pieces.push_back(piece(given, argument(given, parameter, use, name)));
     ++index;
   }
@@ -330,107 +328,25 @@ std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
 
 std::string Printer::smart_pointer(const Expr* object) {
   const auto* arrow = dyn_cast<CXXOperatorCallExpr>(object->IgnoreImpCasts());
-  return pointer(object) +
-         (arrow != nullptr && arrow->getOperator() == OO_Arrow ? ".operator->()" : "");
+  if (arrow == nullptr || arrow->getOperator() != OO_Arrow) return pointer(object);
+  const Expr* owner = arrow->getArg(0);
+  if (is_std(owner->getType(), {"optional", "unique_ptr", "__shared_ptr_access"})) {
+    return StrCat(kStaged, "not_null(", native(owner), ").operator->()");
+  }
+  return StrCat("(", native(owner), ").operator->()");
 }
 
-std::optional<std::string> Printer::special_number(const CallExpr* node) {
-  const FunctionDecl* callee = node->getDirectCallee();
-  const Expr* object = object_of(node);
-  if (callee == nullptr || object == nullptr) return std::nullopt;
-  const QualType type = object_type(node);
-  const bool is_test = isa<CXXConversionDecl>(callee);
-  if (is_tensor(type) && name_of(callee) == "defined") {
-    return Substitute("$0Num<bool>($0is_defined($1))", kStaged, referent(object));
-  }
-  if (is_tensor(type) && (is_test || name_of(callee) == "item")) {
-    return Substitute("$0item<$1>($2, $3)", kStaged,
-                      node->getType()->isEnumeralType() ? StrCat("decltype(", verbatim(node), ")")
-                                                        : spelled(node->getType()),
-                      referent(object), is_test ? "\"a condition\"" : "\"item()\"");
-  }
-  if (is_staged_optional(type) && (is_test || name_of(callee) == "has_value")) {
-    return Substitute("$0has_value($1, $2)", kStaged, referent(object),
-                      unit_.types.size_of(type_arguments(type).front()));
-  }
-  return std::nullopt;
+Piece Printer::object_piece(const Expr* object, std::string text) const {
+  Piece result = piece(object, std::move(text));
+  // The call of an `operator->` takes in the arrow, which must stay.
+  if (!result.span.empty() && unit_.source.token(result.span.end - 1).is(tok::arrow))
+    --result.span.end;
+  return result;
 }
 
 std::string Printer::referent(const Expr* object) {
   if (!object->getType()->isPointerType()) return read_only(object);
   return StrCat("(*", piece(object, "").span.empty() ? "this" : smart_pointer(object), ")");
-}
-
-bool Printer::is_staged_optional(QualType type) {
-  return unit_.types.layout_of(type).text.starts_with("o");
-}
-
-std::optional<std::string> Printer::special_call(const CallExpr* node, const Place& result) {
-  const FunctionDecl* callee = node->getDirectCallee();
-  const llvm::StringRef name = name_of(callee);
-  const OverloadedOperatorKind op = callee->getOverloadedOperator();
-  const llvm::ArrayRef<const Expr*> arguments = arguments_of(node);
-  if (stops_program(callee) && std::ranges::all_of(arguments, [&](const Expr* argument) {
-        return argument->isEvaluatable(unit_.context);
-      })) {
-    const llvm::SaveAndRestore stopping(in_stop_, true);
-    return Substitute("$0abort_path([] { $1; })", kStaged, untraced_call(node, Callee::kAccessor));
-  }
-  std::vector<Piece> pieces;
-  if (in_std(callee) && is_one_of(name, {"make_tuple", "make_pair", "make_optional"}) &&
-      forward_elements(node->getType(), arguments, result, pieces)) {
-    return with(node, std::move(pieces));
-  }
-  if (in_std(callee) && name == "swap" && arguments.size() == 2 &&
-      !is_tensor(arguments[0]->getType()) &&
-      unit_.types.layout_of(arguments[0]->getType()).is_transparent) {
-    return Substitute("$0swap_values($1, $2, $3, $4)", kStaged, native(arguments[0]),
-                      native(arguments[1]), layout(arguments[0]->getType()),
-                      what("swapping", arguments[0]));
-  }
-  const Expr* object = object_of(node);
-  if (object == nullptr) return std::nullopt;
-  const QualType type = object_type(node);
-  if (op == OO_Equal && isa<CXXOperatorCallExpr>(node)) {
-    if (is_tensor(type)) {
-      return with(
-          node,
-          {piece(object, Substitute("$0named($1, $2)", kStaged, native(object), what("", object))),
-           piece(arguments[0], read_only(arguments[0]))});
-    }
-    if (unit_.functions.classify(callee) == Callee::kMutator)
-      return memberwise(cast<CXXOperatorCallExpr>(node));
-  }
-  if (!in_std(callee) || piece(object, "").span.empty()) return std::nullopt;
-  const bool is_sequence =
-      is_std(type, {"vector", "array", "deque", "span", "basic_string", "basic_string_view"});
-  if (is_sequence && (op == OO_Subscript || name == "at") &&
-      unit_.types.is_number(arguments[0]->getType())) {
-    const bool is_checked = op == OO_Subscript && node != addressed_;
-    const std::string container = referent(object);
-    const std::string index = host(arguments[0], "the index", true);
-    return Substitute(is_checked           ? "$0Indexed($1).at($2)"
-                      : op == OO_Subscript ? "$1[$2]"
-                                           : "$1.at($2)",
-                      kStaged, container, index);
-  }
-  if (is_one_of(name, {"front", "back", "top"})) {
-    return Substitute("$0not_empty($1).$2()", kStaged, referent(object), name.str());
-  }
-  if ((op == OO_Arrow || op == OO_Star) && isa<CXXOperatorCallExpr>(node) &&
-      is_std(type, {"optional", "unique_ptr", "__shared_ptr_access"})) {
-    return with(node, {piece(object, StrCat(kStaged, "not_null(", native(object), ")"))});
-  }
-  if (is_staged_optional(type) && name == "value") {
-    return Substitute("(*$0engaged($1, $2, $3))", kStaged, frame_, referent(object),
-                      unit_.types.size_of(type_arguments(type).front()));
-  }
-  if (is_staged_optional(type) && name == "reset" && !object->getType()->isPointerType()) {
-    return assign(native(object), object, type,
-                  StrCat("::std::remove_cvref_t<decltype(", verbatim(object), ")>()"), type,
-                  "kTemporary");
-  }
-  return std::nullopt;
 }
 
 }  // namespace dy2st::rewriter

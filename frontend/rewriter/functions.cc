@@ -254,9 +254,11 @@ std::string Functions::find_obstacle(const FunctionDecl* function) {
 
 Callee Functions::classify(const FunctionDecl* function) {
   if (has_hook(function)) return obstacle(function).empty() ? Callee::kStaged : Callee::kUnknown;
-  if (in_library(function)) return Callee::kLibrary;
   const FunctionDecl* definition = function->getDefinition();
   const auto* method = dyn_cast<CXXMethodDecl>(function);
+  const bool copies_generator = method != nullptr && method->isImplicit() &&
+                                name_of(method->getParent()) == "RandomGenerator";
+  if (in_library(function) && !copies_generator) return Callee::kLibrary;
   if (function->isConsteval()) return Callee::kAccessor;
   if (!in_std(function) && method != nullptr &&
       (function->isImplicit() || (definition != nullptr && definition->isDefaulted()))) {

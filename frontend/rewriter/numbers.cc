@@ -111,6 +111,7 @@ std::string Printer::value(const Expr* node) {
     return converted(conversion);
   }
   if (node->isGLValue()) return read(node);
+  if (auto text = algorithm(node)) return *text;
   if (const auto* operation = dyn_cast<UnaryOperator>(node)) return unary(operation);
   if (const auto* operation = dyn_cast<BinaryOperator>(node)) return binary(operation);
   if (called == nullptr) return known(native_parts(node), node->getType());

@@ -143,20 +143,29 @@ class Printer {
   std::string call(const clang::CallExpr* node, const Place& result);
   std::string staged_call(const clang::CallExpr* node, const Place& result);
   std::string untraced_call(const clang::CallExpr* node, Callee kind);
-  std::optional<std::string> special_call(const clang::CallExpr* node, const Place& result);
-  std::optional<std::string> special_number(const clang::CallExpr* node);
+
   /// The object of a member call as it is written, as a raw pointer, and as an lvalue.
   std::string receiver(const Expr* object);
   std::string smart_pointer(const Expr* object);
+  Piece object_piece(const Expr* object, std::string text) const;
+
   std::string referent(const Expr* object);
   std::string argument(const Expr* node, QualType parameter, Callee kind,
                        const std::string& callee);
   std::string read_only(const Expr* node);
   std::string pick(const clang::ConditionalOperator* node);
   bool calls_untraced(const Expr* function);
-  bool is_staged_optional(QualType type);
+
   bool takes_token(const clang::CallExpr* node);
   bool may_call_back(const Expr* node);
+
+  // Calls with a staged form (special_calls.cc). Each gives nothing for any other call.
+  std::optional<std::string> special_call(const clang::CallExpr* node, const Place& result);
+  std::optional<std::string> special_number(const clang::CallExpr* node);
+  std::optional<std::string> algorithm(const Expr* node);
+  std::optional<std::string> counted(const clang::CallExpr* node);
+  std::optional<std::string> listed_tensor(const clang::CallExpr* node);
+  bool is_staged_optional(QualType type);
 
   std::string fresh(const char* kind) { return frame_ + "_" + kind + std::to_string(++names_); }
   std::string new_carry();
@@ -185,6 +194,11 @@ class Printer {
 const clang::Expr* bare(const clang::Expr* node);
 const clang::Expr* without_no_ops(const clang::Expr* node);
 bool is_temporary(const clang::Expr* node);
+/// The object of a member call, or a pointer to it; null for other calls.
+const clang::Expr* object_of(const clang::CallExpr* node);
+clang::QualType object_type(const clang::CallExpr* node);
+/// The arguments that go to parameters, without the dummy of a postfix operator.
+llvm::ArrayRef<const clang::Expr*> arguments_of(const clang::CallExpr* node);
 std::string spelled(clang::QualType builtin);
 /// The expression as the user wrote it; null if the compiler made up the value or its type.
 const clang::Expr* as_written(const clang::Expr* node);

@@ -90,6 +90,20 @@ std::vector<QualType> type_arguments(QualType type) {
   return types;
 }
 
+QualType viewed_by(QualType type) {
+  if (type->isPointerType()) return type->getPointeeType();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !in_std(record)) return {};
+  if (!name_of(record).contains_insensitive("iterator") &&
+      !is_std(type, {"span", "basic_string_view", "reference_wrapper"})) {
+    return {};
+  }
+  const std::vector<QualType> arguments = type_arguments(type);
+  if (arguments.empty()) return record->getASTContext().BoolTy;
+  const QualType inner = viewed_by(arguments.front());
+  return inner.isNull() || is_std(type, {"span", "reference_wrapper"}) ? arguments.front() : inner;
+}
+
 bool mentions(QualType type, llvm::function_ref<bool(const CXXRecordDecl*)> test) {
   bool found = false;
   llvm::DenseSet<const clang::Type*> seen;

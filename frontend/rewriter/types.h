@@ -27,6 +27,8 @@ bool is_library(clang::QualType type, std::initializer_list<llvm::StringRef> nam
 bool is_tensor(clang::QualType type);
 /// A class template's type arguments, with packs spread out.
 std::vector<clang::QualType> type_arguments(clang::QualType type);
+/// What a pointer, an iterator or a view leads to; null for other types.
+clang::QualType viewed_by(clang::QualType type);
 /// Whether the type is, holds or leads to one for which `test` holds.
 bool mentions(clang::QualType type, llvm::function_ref<bool(const clang::CXXRecordDecl*)> test);
 

@@ -63,7 +63,7 @@ struct Slot {
 
   runtime::ArrayPtr base;
   Var base_var = 0;
-  bool base_was_read = false;  // By the host.
+  bool base_was_read = false;        // By the host.
   absl::InlinedVector<Var, 2> vars;  // One for each type it has had.
   Var tag = 0;                       // At run time, which of `vars` it holds, from 1; 0 for none.
 

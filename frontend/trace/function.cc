@@ -73,14 +73,13 @@ void copy_values(const Tape& tape, std::span<const Var> outputs,
 
 }  // namespace
 
-void Function::Report::add_split(Site site, std::string_view reason) {
-  for (Split& split : splits) {
-    if (split.site.file == site.file && split.site.line == site.line && split.reason == reason) {
-      ++split.times;
-      return;
-    }
+void Function::Report::add_split(const std::string& text) {
+  const auto known = std::ranges::find(splits, text, &Split::text);
+  if (known == splits.end()) {
+    splits.push_back({text});
+  } else {
+    ++known->times;
   }
-  splits.push_back({site, std::string(reason)});
 }
 
 void Function::Report::clear() {
@@ -200,7 +199,7 @@ std::string Function::explain() const {
   const int64_t graphs = last_.stats.graphs;
   std::string text = absl::StrCat(graphs, graphs == 1 ? " graph" : " graphs", " ran\n");
   for (const Report::Split& split : last_.splits) {
-    absl::StrAppend(&text, to_string(split.site), ": ", split.reason,
+    absl::StrAppend(&text, split.text,
                     split.times > 1 ? absl::StrCat(" (", split.times, " times)") : "", "\n");
   }
   return text;

@@ -25,15 +25,14 @@ class Function {
   /// What one call did.
   struct Report {
     struct Split {
-      Site site;
-      std::string reason;
+      std::string text;
       int64_t times = 1;
     };
     Stats stats;
     std::vector<std::shared_ptr<const Compiled>> graphs;  // Each once.
     std::vector<Split> splits;
 
-    void add_split(Site site, std::string_view reason);
+    void add_split(const std::string& text);
     void clear();
   };
 

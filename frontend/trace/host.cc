@@ -1,4 +1,5 @@
 // What happens when the host needs something that only the graph can give.
+#include <typeinfo>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -14,7 +15,9 @@ size_t loop_to_rewind(Flow& flow, const Need& need, bool allows_breaks) {
   for (size_t depth = flow.depth() - 1; depth > 0; --depth) {
     const Construct& loop = flow.construct(depth);
     if (loop.form != Construct::Form::kLoop) continue;
-    if (loop.could_run_on_host && loop.serial <= need.origin) return depth;
+    // A counter that indexes a container is bounded by it, whatever the loop's test.
+    const bool owns_index = need.reason == Need::Reason::kIndex && loop.serial == need.origin;
+    if (owns_index || (loop.could_run_on_host && loop.serial <= need.origin)) return depth;
     if (allows_breaks) fallback = depth;
   }
   return fallback;
@@ -26,20 +29,17 @@ void Tracer::need_host(const Need& need) {
   poll();
   if (need.reason != Need::Reason::kLimit || allows_breaks()) {
     if (const size_t depth = loop_to_rewind(flow, need, allows_breaks()); depth != 0) {
-      throw Transfer{{},
-                     Transfer::Kind::kRewind,
-                     depth,
-                     need.reason,
-                     allows_breaks() ? "" : describe(need, *frame, flow.region())};
+      throw Transfer{
+          {},
+          Transfer::Kind::kRewind,
+          depth,
+          need.reason,
+          allows_breaks() ? summarise(need, site(), true) : describe(need, *frame, flow.region())};
     }
   }
   const bool is_break = flow.in_region() || need.reason >= Need::Reason::kMismatch;
   if (is_break && !allows_breaks()) refuse(need);
-  if (!need.what.empty() && !tape.only_copies()) {
-    report_.add_split(site(),
-                      absl::StrCat(is_break ? "graph break: " : "split: ", need.what,
-                                   need.reason < Need::Reason::kMismatch ? " needs the host" : ""));
-  }
+  if (!need.what.empty() && !tape.only_copies()) note_break(summarise(need, site(), is_break));
   flush();
 }
 
@@ -69,7 +69,19 @@ void Tracer::settle_for(const staged::Frame& running) {
 }
 
 void Tracer::record_throw() {
-  tape.constant(outcome_, tape.add_throw(std::current_exception()), kHere);
+  std::exception_ptr exception = std::current_exception();
+  try {
+    throw;
+  } catch (const Error& error) {
+    // It will come out of the graph, far from the op that threw it.
+    const std::string message = error.what();
+    if (typeid(error) == typeid(Error) && message != own_error &&
+        !message.starts_with(frame->file)) {
+      exception = std::make_exception_ptr(Error(absl::StrCat(to_string(site()), ": ", message)));
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): any other is kept as it is.
+  }
+  tape.constant(outcome_, tape.add_throw(std::move(exception)), kHere);
   flow.jump(0, site());
 }
 

@@ -50,6 +50,11 @@ std::string describe(const Need& need, const staged::Frame& frame, const Constru
   return text;
 }
 
+std::string summarise(const Need& need, Site site, bool is_break) {
+  return absl::StrCat(to_string(site), is_break ? ": graph break: " : ": split: ", need.what,
+                      need.reason < Need::Reason::kMismatch ? " needs the host" : "");
+}
+
 Need mismatch(const std::string& subject, const Clash& clash) {
   const char* difference = "shape";
   if (clash.first.rank() != clash.second.rank()) difference = "rank";

@@ -26,6 +26,8 @@ struct Need {
 
 /// `region` is the tensor-dependent control that the need arose under, if any.
 std::string describe(const Need& need, const staged::Frame& frame, const Construct* region);
+/// One line, for `explain`.
+std::string summarise(const Need& need, Site site, bool is_break);
 /// `subject` is as in "`x`" or "the result".
 Need mismatch(const std::string& subject, const Clash& clash);
 

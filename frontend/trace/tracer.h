@@ -35,7 +35,7 @@ struct Transfer : staged::Unwinding {
   Kind kind = Kind::kDeadPath;
   size_t depth = 0;
   Need::Reason reason = Need::Reason::kEffect;
-  std::string refusal;  // For when the loop cannot run on the host either.
+  std::string cause;  // Of a rewind: the refusal to come, if the host cannot run the loop either.
   void (*stop)() = nullptr;
 };
 
@@ -73,6 +73,8 @@ class Tracer {
   void settle_for(const staged::Frame& running);
   /// Ends the current path with the exception being handled.
   void record_throw();
+  /// Adds an entry to the call's explanation.
+  void note_break(const std::string& where_and_why) { report_.add_split(where_and_why); }
   /// Keeps the exception being handled, where it cannot be thrown, until `poll`.
   void defer();
   void poll();
@@ -130,6 +132,7 @@ class Tracer {
   Memory memory{flow};
   staged::Frame* frame;
   uint64_t writes = 0;
+  std::string own_error;  // The message of the last Error that the user threw.
   int open_tries = 0;
   bool may_have_escapes = false;
   int64_t unrolling = 1;  // The product of the trips of the short loops being unrolled.

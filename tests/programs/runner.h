@@ -66,7 +66,8 @@ using Program = Record (*)(Tensor, Tensor&, State&);
 /// Prints what a call gives, and all that it could change.
 template <class F>
 void report(int id, const char* mode, F& function) {
-  const std::array<std::array<int64_t, 2>, 5> inputs = {{{0, 1}, {5, -3}, {-7, 12}, {9, 9}, {2, 4}}};
+  const std::array<std::array<int64_t, 2>, 5> inputs = {
+      {{0, 1}, {5, -3}, {-7, 12}, {9, 9}, {2, 4}}};
   for (size_t i = 0; i < inputs.size(); ++i) {
     State state;
     global = 2;
@@ -89,8 +90,8 @@ void report(int id, const char* mode, F& function) {
       line << "Thrown " << thrown.what();
     }
     if (is_exact) {
-      line << " | " << y << ' ' << global << ' ' << state.n << ' ' << state.u << ' ' << state.d << ' '
-           << state.flag << ' ' << state.narrow << ' ' << static_cast<int>(state.mode) << ' '
+      line << " | " << y << ' ' << global << ' ' << state.n << ' ' << state.u << ' ' << state.d
+           << ' ' << state.flag << ' ' << state.narrow << ' ' << static_cast<int>(state.mode) << ' '
            << state.t << state.list[0] << state.list[1] << state.record;
       for (size_t k = 0; k < 3; ++k) line << ' ' << state.cells[k] << ' ' << state.heap[k];
       if (state.best) line << " best " << *state.best;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <limits>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "dy2st/error.h"
+#include "dy2st/ops.h"
 #include "dy2st/tensor.h"
 #include "frontend/trace/dispatch.h"
 #include "frontend/trace/tracer.h"
@@ -279,6 +281,15 @@ Number element_of(const Tensor& tensor, const char* reader) {
   Number number = tracer.unknown(kind, var, trace::kAnySerial);
   tracer.settle_for(*tracer.frame);
   return number;
+}
+
+Tensor tensor_of(std::initializer_list<Number> numbers) {
+  std::vector<Tensor> elements;
+  for (const Number& number : numbers) {
+    const DType dtype = Scalar(number).dtype();
+    trace::make_scalar(elements.emplace_back().handle(), Scalar(number), dtype);
+  }
+  return stack(elements);
 }
 
 Number is_defined(const Tensor& tensor) {

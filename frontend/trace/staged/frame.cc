@@ -100,7 +100,7 @@ Call::Call(Frame& frame, const char* callee, uint32_t callee_id, Carry* argument
       frame_(frame),
       callee_(callee),
       exceptions_(std::uncaught_exceptions()) {
- if (!taken) frame.pending = this;
+  if (!taken) frame.pending = this;
 }
 
 Call::~Call() noexcept(false) {
@@ -117,7 +117,9 @@ Call::~Call() noexcept(false) {
   }
 }
 
-void Call::to_symbol(const char* symbol) { expect_staged(!recording || is_symbol_enrolled(symbol)); }
+void Call::to_symbol(const char* symbol) {
+  expect_staged(!recording || is_symbol_enrolled(symbol));
+}
 
 void Call::to_callee(Callee callee) { expect_staged(!recording || is_enrolled(callee)); }
 
@@ -166,6 +168,11 @@ void abort_path(void (*stop)()) {
 }
 
 bool in_region() { return Tracer::current().flow.in_region(); }
+
+Error own_error(const Error& error) {
+  Tracer::current().own_error = error.what();
+  return error;
+}
 
 Eager::Eager(const char* what) : was_recording_(recording) {
   if (recording) Tracer::current().need_host({Need::Reason::kEffect, what});

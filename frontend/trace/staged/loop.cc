@@ -29,7 +29,7 @@ struct Loop::Attempts {
   std::vector<trace::Widening> widenings;
   int failures = 0;
   Reason reason = Reason::kIndex;
-  std::string refusal;
+  std::string cause;
 };
 
 Loop::Loop(Frame& frame, unsigned traits, int64_t fixed_trips)
@@ -77,7 +77,8 @@ bool Loop::next() {
 void Loop::test(const Number& condition) {
   const bool is_host_loop = !is_staged_ && attempts_ && attempts_->reason != Reason::kIndex;
   if (!condition.known() && is_host_loop && Tracer::current().allows_breaks()) {
-    need_value(condition, "the test of a loop that runs on the host", false);
+    Tracer::current().note_break(attempts_->cause);
+    need_value(condition, "", false);
   }
   if (!is_staged_) test_was_known_ = condition.known();
   jump_if(frame_, condition, false, depth_);
@@ -93,12 +94,12 @@ bool Loop::begin_trip() {
   }
   if (has_exits) {
     ++unrolled_;
-    const bool explained = attempts_ && !attempts_->refusal.empty();
-    if (explained && attempts_->reason == Reason::kMismatch) tracer.refuse(attempts_->refusal);
+    const bool explained = attempts_ && !attempts_->cause.empty() && !tracer.allows_breaks();
+    if (explained && attempts_->reason == Reason::kMismatch) tracer.refuse(attempts_->cause);
     if (unrolled_ > (tracer.allows_breaks() ? kUnrolledTripsPerGraph : kMaxUnrolledTrips)) {
       const std::string what =
           absl::StrCat("a loop with a tensor exit is unrolled for over ", unrolled_ - 1, " trips");
-      if (explained) tracer.refuse(absl::StrCat(attempts_->refusal, "\n  note: ", what));
+      if (explained) tracer.refuse(absl::StrCat(attempts_->cause, "\n  note: ", what));
       unrolled_ = 0;
       tracer.need_host({Reason::kLimit, what});
     }
@@ -165,7 +166,7 @@ void Loop::give_up(const Transfer& transfer) {
   }
   attempts_->widenings.clear();
   attempts_->reason = transfer.reason;
-  attempts_->refusal = transfer.refusal;
+  attempts_->cause = transfer.cause;
   // Types often settle after a first trip, as when an integer total takes in floats.
   may_stage_ = transfer.reason == Reason::kMismatch && ++attempts_->failures <= kMaxPeeledTrips;
   is_staged_ = false;

@@ -51,6 +51,8 @@ void carry_number(Carry::Place place, const Number& number);
 
 Number element_of(const Tensor& tensor, const char* reader);
 Number is_defined(const Tensor& tensor);
+/// `tensor({numbers...})`
+Tensor tensor_of(std::initializer_list<Number> numbers);
 
 template <class T>
 class Num : public Number {

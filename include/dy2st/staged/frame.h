@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "dy2st/error.h"
 #include "dy2st/handle.h"
 #include "dy2st/staged/number.h"
 #include "dy2st/staged/registry.h"
@@ -180,6 +181,8 @@ void require_nothing_pending(const char* what);
 /// Ends the program through `stop`, if this path really runs.
 [[noreturn]] void abort_path(void (*stop)());
 bool in_region();
+/// Marks an Error that the user throws, whose message must reach the caller as it is.
+Error own_error(const Error& error);
 
 /// Runs its scope eagerly, after everything pending.
 class Eager {

@@ -1,6 +1,7 @@
 // What the frontend's staged copies are written in. Programs do not use these names themselves.
 #pragma once
 
+#include "dy2st/staged/algorithms.h"
 #include "dy2st/staged/arithmetic.h"
 #include "dy2st/staged/control.h"
 #include "dy2st/staged/fingerprint.h"
