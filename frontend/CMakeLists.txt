@@ -18,11 +18,9 @@ include(../cmake/dy2st_testing.cmake)
 
 # Clang's headers make this the slowest code to compile.
 dy2st_sources(rewriter_sources rewriter)
-if(rewriter_sources)
-  add_library(dy2st_rewriter OBJECT ${rewriter_sources})
-  target_link_libraries(dy2st_rewriter PUBLIC dy2st_clang dy2st_abseil)
-  target_compile_options(dy2st_rewriter PRIVATE -O1)
-  target_precompile_headers(dy2st_rewriter PRIVATE rewriter/pch.h)
-endif()
+add_library(dy2st_rewriter OBJECT ${rewriter_sources})
+target_link_libraries(dy2st_rewriter PUBLIC dy2st_clang dy2st_abseil)
+target_compile_options(dy2st_rewriter PRIVATE -O1)
+target_precompile_headers(dy2st_rewriter PRIVATE rewriter/pch.h)
 
 add_subdirectory(driver)

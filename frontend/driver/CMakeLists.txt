@@ -18,8 +18,5 @@ target_link_libraries(dy2st_driver PRIVATE dy2st_driver_support dy2st_clang_opti
 add_executable(dy2st_rewrite rewrite/main.cc)
 set_target_properties(dy2st_rewrite PROPERTIES
   OUTPUT_NAME dy2st-rewrite RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-target_link_libraries(dy2st_rewrite PRIVATE dy2st_driver_support)
-if(TARGET dy2st_rewriter)
-  target_link_libraries(dy2st_rewrite PRIVATE dy2st_rewriter)
-  add_dependencies(dy2st_driver dy2st_rewrite)
-endif()
+target_link_libraries(dy2st_rewrite PRIVATE dy2st_driver_support dy2st_rewriter)
+add_dependencies(dy2st_driver dy2st_rewrite)
