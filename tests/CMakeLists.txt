@@ -33,6 +33,11 @@ target_compile_definitions(dy2st_test_support PRIVATE
   DY2ST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" DY2ST_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 add_dependencies(dy2st_test_support dy2st_check)
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME RandomPrograms COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/compare.py
+                                     --build ${PROJECT_BINARY_DIR} --count 100 --jobs 1)
+set_tests_properties(RandomPrograms PROPERTIES LABELS programs TIMEOUT 600)
+
 dy2st_add_tests(driver dy2st_test_support)
 dy2st_add_tests(tools dy2st_test_support dy2st::dy2st)
 dy2st_add_tests(packaging dy2st_test_support)

@@ -68,8 +68,8 @@ std::string Printer::loop(const Stmt* node) {
   }
   // Staged arithmetic is far slower than the original.
   const llvm::SaveAndRestore nested(in_host_loop_, true);
-  return Substitute("if (const $0Untraced $1; $1) { $2; } else $3", kStaged, fresh("untraced"),
-                    verbatim(node), staged_loop(node));
+  return Substitute("if (const $0Untraced $1; $1) { [&] { $2; }(); } else $3", kStaged,
+                    fresh("untraced"), verbatim(node), staged_loop(node));
 }
 
 std::string Printer::staged_loop(const Stmt* node) {

@@ -75,7 +75,8 @@ std::string Printer::host(const Expr* node, const char* use, bool is_index) {
 }
 
 std::string Printer::lazy(const std::string& result, Text text) {
-  return StrCat("[&]()", result, " { ", evaluate([&] { return "return " + text(); }), "; }");
+  return StrCat("[&]() DY2ST_UNOPTIMISED", result, " { ",
+                evaluate([&] { return "return " + text(); }), "; }");
 }
 
 std::string Printer::value(const Expr* node) {

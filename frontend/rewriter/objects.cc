@@ -143,8 +143,9 @@ std::string Printer::merged(const ConditionalOperator* node, const Place& place)
     if (side->getType()->isVoidType()) return evaluate([&] { return discarded(side) + ";"; });
     return give(result, type, side, true);
   });
-  return Substitute("$0Result<$1>($2, $3).of_expression($4, [&]($0ResultBase& $5) { $6 })", kStaged,
-                    type, frame_, layout(node->getType()), place.text(), result, text);
+  return Substitute(
+      "$0Result<$1>($2, $3).of_expression($4, [&]($0ResultBase& $5) DY2ST_UNOPTIMISED { $6 })",
+      kStaged, type, frame_, layout(node->getType()), place.text(), result, text);
 }
 
 bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> arguments,

@@ -40,7 +40,7 @@ struct UserFile {
 struct Rewritten {
   /// Every user file, edited or not; the source comes first. Empty if dy2st is not included.
   std::vector<UserFile> files;
-  /// The staged copies, by file name. A compiler's error inside one names it in its include stack.
+  /// The staged copies, by file name.
   std::map<std::string, std::string> parts;
 };
 

@@ -68,7 +68,8 @@ std::string Printer::print() {
   exits_.push_back(end);
   const std::string guards = parameters();
   const std::string run = Substitute(
-      "($0Result<$1>($2, $3).of_function([&]($0ResultBase& $4) { using $4_type = $1; $5 $6 $7:; "
+      "($0Result<$1>($2, $3).of_function([&]($0ResultBase& $4) DY2ST_UNOPTIMISED { using $4_type = "
+      "$1; $5 $6 $7:; "
       "}))",
       kStaged, type, frame_, result->isVoidType() ? "\"p 0\"" : layout(result), result_, guards,
       block(cast<CompoundStmt>(function_->getBody())), end);

@@ -56,7 +56,8 @@ def check(seeds: range, options: argparse.Namespace) -> Counter[str]:
             print(f"program {seed}, input {case}, {mode}: {verdict}", flush=True)
             print(f"  eager:  {expected[seed, case]}\n  static: {outcome}", flush=True)
         verdicts[seed].add(verdict)
-    return Counter(max(found, key=len) if "wrong" not in found else "wrong" for found in verdicts.values() if found)
+    worst_first = ["wrong", "needlessly refused", "refused"]
+    return Counter(min(found, key=worst_first.index) for found in verdicts.values() if found)
 
 
 def main() -> int:

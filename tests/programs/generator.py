@@ -51,11 +51,15 @@ class Generator:
             return self.random.choice(s.tensors)
         inner = depth - 1
         return self.pick(
-            lambda: f"({self.tensor(s, inner)} {self.random.choice('+-*')} {self.tensor(s, inner)})",
+            lambda: (
+                f"({self.tensor(s, inner)} {self.random.choice('+-*')} {self.tensor(s, inner)})"
+            ),
             lambda: f"({self.tensor(s, inner)} + {self.integer(s, inner)})",
             lambda: f"({self.tensor(s, inner)} % {self.small() + 5})",
             lambda: f"maximum({self.tensor(s, inner)}, {self.integer(s, inner)})",
-            lambda: f"({self.condition(s, inner)} ? {self.tensor(s, inner)} : {self.tensor(s, inner)})",
+            lambda: (
+                f"({self.condition(s, inner)} ? {self.tensor(s, inner)} : {self.tensor(s, inner)})"
+            ),
         )
 
     def integer(self, s: Scope, depth: int = 2) -> str:
@@ -64,12 +68,14 @@ class Generator:
             return self.random.choice((*s.ints, *s.counters, str(self.small())))
         inner = depth - 1
         return self.pick(
-            lambda: f"(({self.integer(s, inner)} {self.random.choice('+-*^&')} "
-            f"{self.integer(s, inner)}) % 97)",
+            lambda: (
+                f"(({self.integer(s, inner)} {self.random.choice('+-*^&')} "
+                f"{self.integer(s, inner)}) % 97)"
+            ),
             lambda: f"({self.integer(s, inner)} / {self.small()})",
             lambda: f"(sum({self.tensor(s, inner)}) % 13).item<int>()",
             lambda: f"static_cast<int>((s.u >> {self.small()}) % 50u)",
-            lambda: f"(s.narrow % 11 + static_cast<int>(s.mode))",
+            lambda: "(s.narrow % 11 + static_cast<int>(s.mode))",
             lambda: f"static_cast<int>({self.double(s, inner)})",
             lambda: f"int{{std::min({self.integer(s, inner)}, {self.integer(s, inner)})}}",
             lambda: f"({self.condition(s, inner)} ? {self.integer(s, inner)} : {self.small()})",
@@ -138,7 +144,10 @@ class Generator:
             lambda: f"s.best = {self.value(s, 'std::optional<Record>')};",
             lambda: f"if (s.best) {choose(s.records)} = *s.best;",
             lambda: f"s.list = std::vector<Tensor>{{{self.tensor(s)}, {self.tensor(s)}}};",
-            lambda: f"std::tie({tensor}, {integer}) = std::make_tuple({self.tensor(s)}, {self.integer(s)});",
+            lambda: (
+                f"std::tie({tensor}, {integer}) = "
+                f"std::make_tuple({self.tensor(s)}, {self.integer(s)});"
+            ),
         )
 
     def call(self, s: Scope) -> str:
@@ -178,16 +187,26 @@ class Generator:
         counted = replace(inside, counters=(*s.counters, i))
         return self.pick(
             lambda: f"for (int {i} = 0; {i} < {trips}; ++{i}) {self.nested(counted)}",
-            lambda: f"for (int {i} = {self.integer(s)} % 5; {i} > 0 && {self.condition(s)}; --{i}) "
-            + self.nested(counted),
-            lambda: f"for (Tensor {i} = sum({self.tensor(s)}) % 5; {i} > 0; {i} -= 1) "
-            + self.nested(inside),
-            lambda: f"{{ int {i} = 0; while (true) {{ if (++{i} > {trips}) break; "
-            f"{self.block(counted)} }} {self.random.choice(s.ints)} = {i}; }}",
-            lambda: f"{{ int {i} = 0; do {self.nested(counted)} "
-            f"while ({i}++ < {trips} && {self.condition(s)}); }}",
-            lambda: f"for (const int {i} : {self.random.choice(('s.cells', '{3, 1}'))}) "
-            + self.nested(counted),
+            lambda: (
+                f"for (int {i} = {self.integer(s)} % 5; {i} > 0 && {self.condition(s)}; --{i}) "
+                + self.nested(counted)
+            ),
+            lambda: (
+                f"for (Tensor {i} = sum({self.tensor(s)}) % 5; {i} > 0; {i} -= 1) "
+                + self.nested(inside)
+            ),
+            lambda: (
+                f"{{ int {i} = 0; while (true) {{ if (++{i} > {trips}) break; "
+                f"{self.block(counted)} }} {self.random.choice(s.ints)} = {i}; }}"
+            ),
+            lambda: (
+                f"{{ int {i} = 0; do {self.nested(counted)} "
+                f"while ({i}++ < {trips} && {self.condition(s)}); }}"
+            ),
+            lambda: (
+                f"for (const int {i} : {self.random.choice(('s.cells', '{3, 1}'))}) "
+                + self.nested(counted)
+            ),
         )
 
     def switch(self, s: Scope) -> str:
@@ -205,8 +224,10 @@ class Generator:
             lambda: f"{{ Guard guard{{s, {self.small()}}}; {self.block(s)} }}",
             lambda: f"try {self.nested(s)} catch (const std::runtime_error&) {self.nested(s)}",
             lambda: f"s.cells[std::abs({self.integer(s)}) % 3] = {self.small()};",
-            lambda: f"{self.random.choice(s.ints)} = static_cast<int>("
-            f"({self.tensor(s)} % 9).to_vector<int64_t>()[0]);",
+            lambda: (
+                f"{self.random.choice(s.ints)} = static_cast<int>("
+                f"({self.tensor(s)} % 9).to_vector<int64_t>()[0]);"
+            ),
         )
 
     def statement(self, s: Scope) -> str:
@@ -214,7 +235,9 @@ class Generator:
         if s.depth < 3:
             options += [self.loop, self.loop, self.switch]
             options.append(lambda s: f"if ({self.condition(s)}) {self.nested(s)}")
-            options.append(lambda s: f"if ({self.condition(s)}) {self.nested(s)} else {self.nested(s)}")
+            options.append(
+                lambda s: f"if ({self.condition(s)}) {self.nested(s)} else {self.nested(s)}"
+            )
             options += [self.call] * 2 * bool(self.helpers) + [self.effect] * 2 * self.has_effects
         if self.can_fail and self.random.random() < 0.04:
             return f"{self.random.choice(s.tensors)} += s.t[{self.integer(s)} % 3];"
@@ -255,7 +278,14 @@ class Generator:
             records=("s.record",),
             result="Record",
         )
-        results = ["void", "int", "Tensor", "Record", "std::optional<Record>", "std::tuple<Tensor, int>"]
+        results = [
+            "void",
+            "int",
+            "Tensor",
+            "Record",
+            "std::optional<Record>",
+            "std::tuple<Tensor, int>",
+        ]
         text = []
         for _ in range(self.random.randint(0, 2)):
             helper = Helper(self.name("helper"), self.random.choice(results))
@@ -269,14 +299,13 @@ class Generator:
             )
             parameters = "(Tensor& a, Tensor& b, int& m, int k, Record r, State& s)"
             body = self.body(s, 2)
-            text.append(
-                self.pick(
-                    lambda: f"static {helper.result} {helper.name}{parameters} {body}",
-                    lambda: f"const auto {helper.name} = []{parameters} -> {helper.result} {body};",
-                    lambda: f"const std::function<{helper.result}{parameters}> {helper.name} = "
-                    f"[]{parameters} -> {helper.result} {body};",
-                )
+            closure = f"[]{parameters} -> {helper.result} {body};"
+            forms = (
+                f"static {helper.result} {helper.name}{parameters} {body}",
+                f"const auto {helper.name} = {closure}",
+                f"const std::function<{helper.result}{parameters}> {helper.name} = {closure}",
             )
+            text.append(self.random.choice(forms))
             self.helpers.append(helper)
         s = replace(shared, tensors=(*shared.tensors, "x", "x", "y"))
         text.append(f"Record program(Tensor x, Tensor& y, State& s) {self.body(s, 4)}")

@@ -15,6 +15,13 @@
 #include "dy2st/staged/number.h"
 #include "dy2st/staged/registry.h"
 
+/// A staged copy does little but call the tracer, so optimising it would only slow the build.
+#ifdef __clang__
+#define DY2ST_UNOPTIMISED __attribute__((optnone))
+#else
+#define DY2ST_UNOPTIMISED __attribute__((optimize("O0")))
+#endif
+
 namespace dy2st::trace {
 struct Layout;
 }
