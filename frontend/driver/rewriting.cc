@@ -19,7 +19,7 @@ Rewriting::Rewriting(const Words& compiler, const Arguments& flags, std::string 
 bool Rewriting::rewrite(const std::vector<Path>& included) {
   tree_.clear();
   Words options;
-  for (const std::string& part : rejected_parts_) options.push_back("--reject=" + part);
+  for (const auto& [part, subject] : rejected_parts_) options.push_back("--reject=" + part);
   if (!run_rewriter(options)) return false;
   tree_.link(source_);
   link_remaining_files(tree_, included, flags_, toolchain_);
@@ -48,7 +48,8 @@ bool Rewriting::reject_broken_parts(const Words& command) {
   const size_t before = rejected_parts_.size();
   for (const Path& part : parts) {
     if (llvm::StringRef(messages_).contains(part.native() + ":")) {
-      rejected_parts_.insert(part.filename());
+      rejected_parts_.emplace(part.filename(),
+                              llvm::StringRef(read_file(part)).split('\n').first.ltrim("/ "));
     }
   }
   return rejected_parts_.size() > before;

@@ -1,7 +1,7 @@
 // Runs the rewriter on one source file, and the compiler on what it wrote.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,7 +27,8 @@ class Rewriting {
 
   /// What the last step wrote to standard error.
   std::string messages() const;
-  const std::set<std::string>& rejected_parts() const { return rejected_parts_; }
+  /// What each rejected part is, by its name.
+  const std::map<std::string, std::string>& rejected_parts() const { return rejected_parts_; }
 
  private:
   bool run_rewriter(const Words& options);
@@ -38,7 +39,7 @@ class Rewriting {
   Arguments flags_;
   Toolchain toolchain_;
   ShadowTree tree_;
-  std::set<std::string> rejected_parts_;
+  std::map<std::string, std::string> rejected_parts_;
   std::string messages_;
 };
 

@@ -75,8 +75,8 @@ Exit Unit::compile_in(const Path& scratch, const Path& output) const {
     parsed = rewriting.rewrite(included_);
     if (parsed && rewriting.compile(command)) {
       std::cerr << rewriting.messages();
-      for (const std::string& part : rewriting.rejected_parts()) {
-        warn(source_.value + ": the staged copy " + part +
+      for (const auto& [part, subject] : rewriting.rejected_parts()) {
+        warn(source_.value + ": " + subject +
              " does not compile, so static calls will refuse its function." + kHowToSeeErrors);
       }
       return {};

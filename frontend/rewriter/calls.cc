@@ -2,6 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
 #include "frontend/rewriter/printer.h"
 
@@ -105,6 +106,17 @@ bool Printer::takes_token(const CallExpr* node) {
 }
 
 std::string Printer::call(const CallExpr* node, const Place& result) {
+  const std::string text = plain_call(node, result);
+  // An implicit conversion has no text, so the object alone would be taken for the number.
+  const bool converts = isa_and_nonnull<CXXConversionDecl>(node->getDirectCallee()) &&
+                        node->isLValue() && unit_.types.is_number(node->getType());
+  if (!converts) return text;
+  const QualType type = node->getType();
+  return StrCat("static_cast<", type.isConstQualified() ? "const " : "", spelled(type), "&>(", text,
+                ")");
+}
+
+std::string Printer::plain_call(const CallExpr* node, const Place& result) {
   if (takes_token(node)) return staged_call(node, result);
   const FunctionDecl* callee = node->getDirectCallee();
   if (callee == nullptr) return untraced_call(node, Callee::kUnknown);
@@ -175,8 +187,8 @@ std::string Printer::staged_call(const CallExpr* node, const Place& result) {
                  callee != nullptr && !calls_wrapper(node)
                      ? quoted(display_name(callee))
                      : what("the target of", object ? object : node->getCallee()),
-                 can_be_stolen ? "0U"
-                 : is_indirect ? "1U"
+                 can_be_stolen ? kStaged + "Call::kNoCallee"
+                 : is_indirect ? kStaged + "Call::kAnyCallee"
                                : StrCat(callee_id(callee), "U"),
                  carry.empty() ? "nullptr" : "&" + carry, result.text());
   if (callee == nullptr) {
@@ -199,12 +211,16 @@ std::string Printer::staged_call(const CallExpr* node, const Place& result) {
     return with(node, std::move(pieces));
   }
   if (object != nullptr) pieces.push_back(piece(object, receiver(object)));
+  const bool is_arrow =
+      callee->getOverloadedOperator() == OO_Arrow && isa<CXXOperatorCallExpr>(node);
   const bool is_elsewhere = unit_.functions.classify(callee) == Callee::kElsewhere;
-  return StrCat("(",
-                is_elsewhere
-                    ? StrCat(token, ".to_symbol(", quoted(unit_.functions.symbol(callee)), ")")
-                    : StrCat("static_cast<void>(", token, ")"),
-                ", ", with(node, std::move(pieces)), ")");
+  return StrCat(
+      "(",
+      is_elsewhere ? StrCat(token, ".to_symbol(", quoted(unit_.functions.symbol(callee)), ")")
+                   : StrCat("static_cast<void>(", token, ")"),
+      ", ",
+      is_arrow ? StrCat("(", pieces.back().text, ").operator->()") : with(node, std::move(pieces)),
+      is_arrow ? ") ->" : ")");
 }
 
 std::string Printer::receiver(const Expr* object) {
@@ -213,47 +229,62 @@ std::string Printer::receiver(const Expr* object) {
 
 std::string Printer::argument(const Expr* node, QualType parameter, Callee kind,
                               const std::string& callee) {
-  const Expr* written = as_written(node);
   if (kind == Callee::kLibrary && node->isPRValue() && unit_.types.is_number(node->getType())) {
     return host(node, "the value of", true);
   }
-  if (written == nullptr || kind == Callee::kAccessor || kind == Callee::kUnknown ||
-      kind == Callee::kElsewhere ||
-      isa<StringLiteral, CXXNullPtrLiteralExpr, PredefinedExpr>(written)) {
+  const Expr* written = as_written(node);
+  if (kind == Callee::kAccessor || kind == Callee::kUnknown || kind == Callee::kElsewhere ||
+      isa_and_nonnull<StringLiteral, CXXNullPtrLiteralExpr, PredefinedExpr>(written) ||
+      isa<CXXDefaultArgExpr>(node)) {
     return native(node);
   }
-  const QualType type = written->getType();
+  const QualType type = written != nullptr ? written->getType() : node->getType();
   if (is_tensor(type) || is_constant(node)) return read_only(node);
-  if (kind != Callee::kLibrary && calls_untraced(written)) {
+  if (kind != Callee::kLibrary && calls_untraced(written != nullptr ? written : node)) {
     untraced(Impact::kAnything, "a function passed to " + callee);
   }
-  const bool writes = kind == Callee::kMutator || kind == Callee::kWriter;
-  const std::string description = what(writes ? "changing" : "reading", node);
-  const QualType viewed = viewed_by(node->getType());
-  const bool is_changed = parameter->isReferenceType() &&
-                          !parameter->getPointeeType().isConstQualified() && !is_temporary(node) &&
-                          (is_moved(node) || (writes && parameter->isLValueReferenceType()));
   if (type->isFunctionType() || type->isFunctionPointerType()) return native(node);
-  if (!viewed.isNull() && !is_changed) {
-    const bool writes_through = kind == Callee::kWriter && !viewed.isConstQualified();
-    const unsigned kinds = unit_.types.reachable_kinds(viewed);
-    if (kinds == 0 && !writes_through) return native(node);
-    return Substitute("$0$1_through($2, $3, $4)", kStaged, writes_through ? "modify" : "observe",
-                      native(node), kinds, description);
-  }
+  const bool writes = kind == Callee::kMutator || kind == Callee::kWriter;
   const Layout contents = unit_.types.layout_of(type);
-  if (node->isPRValue() || written->refersToBitField() || (!is_changed && !contents.has_numbers) ||
-      (is_temporary(node) && !type->isRecordType())) {
+  const bool is_changed = parameter->isReferenceType() &&
+                          !parameter->getPointeeType().isConstQualified() &&
+                          (!is_temporary(node) || contents.has_references) &&
+                          (is_moved(node) || (writes && parameter->isLValueReferenceType()));
+  if (!viewed_by(node->getType()).isNull() && !is_changed) return view(node, kind, callee);
+  if (node->isPRValue() || node->refersToBitField() || (!is_changed && !contents.has_numbers) ||
+      (is_temporary(node) && (written == nullptr || !type->isRecordType()))) {
     return native(node);
   }
   // A move leaves numbers as they are, and takes tensors in a way that the tracer follows.
   const bool modifies = is_changed && (!is_moved(node) || contents.has_blocks);
+  if (written == nullptr) {
+    untraced(modifies ? Impact::kAnything : Impact::kReads, "a converted argument of " + callee);
+    return native(node);
+  }
   const bool is_taken = is_temporary(node) && !node->getType().isConstQualified();
   return Substitute("$0$1($2, $3, $4)", kStaged,
                     modifies   ? "modify"
                     : is_taken ? "hand_on"
                                : "observe",
                     native(node), layout(type), what(modifies ? "changing" : "reading", node));
+}
+
+std::string Printer::view(const Expr* node, Callee kind, const std::string& callee) {
+  const QualType viewed = viewed_by(node->getType());
+  const bool writes = kind == Callee::kWriter && !viewed.isConstQualified();
+  const unsigned kinds = unit_.types.reachable_kinds(viewed);
+  if (kinds == 0 && !writes) return native(node);
+  const std::string description = what(writes ? "writing through" : "reading through", node);
+  const auto* made = dyn_cast<CXXConstructExpr>(bare(node));
+  if (as_written(node) != nullptr || (made != nullptr && made->getParenOrBraceRange().isInvalid() &&
+                                      made->getConstructor()->isCopyOrMoveConstructor())) {
+    return Substitute("$0$1_through($2, $3, $4)", kStaged, writes ? "modify" : "observe",
+                      native(node), kinds, description);
+  }
+  // The compiler makes the view, so there is no text to wrap.
+  if (writes) untraced(Impact::kAnything, "writing through an argument of " + callee);
+  absl::StrAppend(&prelude_, kStaged, "observe_kinds(", kinds, ", ", description, "); ");
+  return native(node);
 }
 
 bool Printer::calls_untraced(const Expr* function) {
@@ -277,6 +308,7 @@ std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
   const FunctionDecl* callee = node->getDirectCallee();
   const std::string name = callee != nullptr ? display_name(callee) : "a member through a pointer";
   std::vector<Piece> pieces;
+  if (callee != nullptr) untraced_callee(callee, kind);
   if (callee == nullptr) {
     pieces.push_back(piece(node->getCallee(), native(node->getCallee())));
   } else if (const Expr* object = object_of(node)) {
@@ -329,6 +361,7 @@ std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
 std::string Printer::smart_pointer(const Expr* object) {
   const auto* arrow = dyn_cast<CXXOperatorCallExpr>(object->IgnoreImpCasts());
   if (arrow == nullptr || arrow->getOperator() != OO_Arrow) return pointer(object);
+  if (takes_token(arrow)) return std::string(absl::StripSuffix(native(arrow), " ->"));
   const Expr* owner = arrow->getArg(0);
   if (is_std(owner->getType(), {"optional", "unique_ptr", "__shared_ptr_access"})) {
     return StrCat(kStaged, "not_null(", native(owner), ").operator->()");

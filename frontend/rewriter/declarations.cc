@@ -85,13 +85,21 @@ std::string Printer::initialiser(const VarDecl* variable, const std::string& car
 
 std::string Printer::declaration(const VarDecl* variable, const std::string& specifiers,
                                  Span tokens) {
+  eager_.clear();
   return evaluate([&] {
     const QualType type = variable->getType().getNonReferenceType();
     const bool is_object = !variable->getType()->isReferenceType() || kept_by(variable) != nullptr;
     const Expr* init = variable->getInit();
+    if (unit_.types.is_number(variable->getType()) &&
+        variable->isUsableInConstantExpressions(unit_.context)) {
+      return StrCat(specifiers, " ", unit_.copy(tokens), "; ");
+    }
     const bool has_numbers = is_object && init != nullptr &&
                              unit_.types.layout_of(type).has_numbers && !is_constant(init);
-    const std::string carry = has_numbers ? new_carry() : "";
+    const bool reads_itself = contains(init, true, [&](const Stmt* part) {
+      return isa<DeclRefExpr>(part) && cast<DeclRefExpr>(part)->getDecl() == variable;
+    });
+    const std::string carry = has_numbers && !reads_itself ? new_carry() : "";
     std::vector<Piece> pieces;
     if (variable->isCXXForRangeDecl()) {
       pieces.push_back({{tokens.end - 1, tokens.end}, "= " + initialiser(variable, carry)});
@@ -114,8 +122,9 @@ std::string Printer::declaration(const VarDecl* variable, const std::string& spe
       }
       pieces.push_back({names, name});
     }
-    return StrCat(specifiers, " ", unit_.splice(tokens, pieces), "; ", track(variable, name, carry),
-                  bindings);
+    return StrCat(specifiers, " ", unit_.splice(tokens, pieces), "; ",
+                  eager_.empty() ? "" : std::exchange(eager_, "") + ".end(); ",
+                  track(variable, name, carry), bindings);
   });
 }
 
@@ -123,8 +132,10 @@ std::string Printer::track(const VarDecl* variable, const std::string& name,
                            const std::string& carry, int index) {
   const QualType type = variable->getType().getNonReferenceType();
   const bool is_parameter = isa<ParmVarDecl>(variable);
-  if (name.empty() ||
-      (variable->getType()->isReferenceType() && (is_parameter || !kept_by(variable)))) {
+  const bool is_owner = !variable->getType()->isReferenceType() ||
+                        variable->isExceptionVariable() ||
+                        (!is_parameter && kept_by(variable) != nullptr);
+  if (name.empty() || !is_owner) {
     return "";
   }
   if (is_tensor(type)) {
@@ -151,13 +162,20 @@ std::string Printer::parameters() {
     if (unit_.functions.impact_of_initialisers(constructor) == Impact::kAnything) {
       StrAppend(&text, kStaged, "require_nothing_pending(\"a member initialiser with effects\"); ");
     }
-    StrAppend(&text,
-              Substitute("const $0Constructing $1($0Object(*this, $2)); ", kStaged, fresh("local"),
-                         layout(constructor->getFunctionObjectParameterType())));
+    StrAppend(&text, Substitute("const $0Constructing $1($0Object(*this, $2), $3); ", kStaged,
+                                fresh("local"),
+                                layout(constructor->getFunctionObjectParameterType()), result_));
   }
   for (const ParmVarDecl* parameter : function_->parameters()) {
     text += track(parameter, parameter->getNameAsString(), frame_ + ".arguments()",
                   static_cast<int>(parameter->getFunctionScopeIndex()));
+    // The initialiser has copied only the stand-in of an unknown number.
+    const bool is_copied =
+        isa<CXXConstructorDecl>(function_) && unit_.types.is_number(parameter->getType());
+    if (const FieldDecl* field = is_copied ? initialised_by(parameter) : nullptr) {
+      StrAppend(&text, Substitute("$0write_number($0address_of(this->$1), $0read($2)); ", kStaged,
+                                  field->getNameAsString(), parameter->getNameAsString()));
+    }
   }
   return text;
 }

@@ -43,7 +43,7 @@ class Editor {
     for (const auto& [name, text] : {std::pair("symbols.h", enrol_symbols(unit_, found)),
                                      std::pair("addresses.h", enrol_addresses(unit_, found))}) {
       if (text.empty() || request_.rejected_parts.contains(name)) continue;
-      ending += include(name, text);
+      ending += include(name, "the list of staged functions", text);
     }
     // The blank line ends a comment or a continued line.
     if (!ending.empty()) insert(manager_.getLocForEndOfFile(main), "\n" + ending);
@@ -75,8 +75,9 @@ class Editor {
     return StrCat("#line ", where.getLine(), " ", quoted(where.getFilename()), "\n");
   }
 
-  std::string include(const std::string& name, const std::string& text) {
-    result_.parts[name] = kPartHeader + text + "\n";
+  std::string include(const std::string& name, const std::string& subject,
+                      const std::string& text) {
+    result_.parts[name] = StrCat("// ", subject, "\n", kPartHeader, text, "\n");
     return StrCat("\n#include \"", request_.parts_folder, "/", name, "\"\n");
   }
 
@@ -143,9 +144,14 @@ class Editor {
         *unit_.source.typed_at(hook.functions[0]->getBody()->getBeginLoc());
     const std::string code = print_hook(unit_, hook);
     const std::string name = hook.frame + ".h";
-    if (!hook.is_in_macro) return include(name, line_marker(brace) + code) + line_marker(brace);
+    const clang::PresumedLoc where = manager_.getPresumedLoc(brace);
+    const std::string subject =
+        StrCat("the staged copy of ", display_name(hook.functions[0]), " at ",
+               llvm::sys::path::filename(where.getFilename()).str(), ":", where.getLine());
+    if (!hook.is_in_macro)
+      return include(name, subject, line_marker(brace) + code) + line_marker(brace);
     files_.find(position(brace).first)->second.macros +=
-        include(name, StrCat("#define ", hook.frame, "_hook ", code));
+        include(name, subject, StrCat("#define ", hook.frame, "_hook ", code));
     return StrCat(" ", hook.frame, "_hook ");
   }
 

@@ -76,6 +76,26 @@ void Printer::untraced(Impact impact, const std::string& description) {
   }
 }
 
+void Printer::untraced_callee(const FunctionDecl* callee, Callee kind) {
+  if (!in_std(callee)) return;
+  if (kind == Callee::kReader || kind == Callee::kMutator) {
+    untraced(unit_.functions.impact_of_elements(callee), "a member initialiser of an element");
+  }
+  const auto* constructor = dyn_cast<CXXConstructorDecl>(callee);
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  const bool starts_thread =
+      name_of(callee) == "async" ||
+      (method != nullptr && (constructor != nullptr || name_of(callee) == "emplace_back") &&
+       mentions(method->getFunctionObjectParameterType(), [](const CXXRecordDecl* type) {
+         return in_std(type) && is_one_of(name_of(type), {"thread", "jthread"});
+       }));
+  if (!starts_thread || callee->getNumParams() == 0 || prelude_.find("Eager ") != std::string::npos)
+    return;
+  // The thread may only be given tensors that are no part of the trace.
+  eager_ = fresh("eager");
+  StrAppend(&prelude_, "const ", kStaged, "Eager ", eager_, "(\"starting a thread\"); ");
+}
+
 std::string Printer::discarded(const Expr* node) {
   const Expr* inner = bare(node)->IgnoreParens();
   if (const auto* conversion = dyn_cast<CastExpr>(inner);
@@ -96,7 +116,7 @@ std::string Printer::discarded(const Expr* node) {
 std::string Printer::tracked(const Expr* node) {
   const Layout contents = unit_.types.layout_of(node->getType());
   if ((!contents.has_numbers && !contents.has_effects) || as_written(node) == nullptr ||
-      isa<LambdaExpr>(as_written(node))) {
+      (isa<LambdaExpr>(as_written(node)) && !cast<LambdaExpr>(as_written(node))->isMutable())) {
     return object(node, {});
   }
   const std::string carry = new_carry();
@@ -238,23 +258,24 @@ std::string Printer::either(const ConditionalOperator* node,
 
 std::string Printer::closure(const LambdaExpr* node) {
   std::vector<Piece> pieces;
+  std::string checks;
   const auto* init = node->capture_init_begin();
   for (const LambdaCapture& capture : node->captures()) {
     const Expr* captured = *init++;
     if (node->isInitCapture(&capture)) {
       pieces.push_back(piece(captured, native(captured)));
     } else if (capture.getCaptureKind() == LCK_StarThis) {
-      untraced(Impact::kReads, "capturing `*this`");
+      StrAppend(&checks, kStaged, "observe_all(\"capturing `*this`\"), ");
     } else if (capture.getCaptureKind() == LCK_ByCopy) {
       const ValueDecl* variable = capture.getCapturedVar();
       const QualType type = variable->getType().getNonReferenceType();
       if (type->isFunctionType() || !unit_.types.layout_of(type).has_numbers) continue;
-      const std::string name = variable->getNameAsString();
-      StrAppend(&prelude_, Substitute("$0observe($1, $2, \"capturing `$1` by copy\"); ", kStaged,
-                                      name, layout(type)));
+      StrAppend(&checks, Substitute("$0capture($0Object($1, $2), \"capturing `$1` by copy\"), ",
+                                    kStaged, variable->getNameAsString(), layout(type)));
     }
   }
-  return with(node, std::move(pieces));
+  const std::string text = with(node, std::move(pieces));
+  return checks.empty() ? text : StrCat("(", checks, text, ")");
 }
 
 }  // namespace dy2st::rewriter

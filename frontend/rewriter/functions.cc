@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "dy2st/staged/frame.h"
+
 namespace dy2st::rewriter {
 
 using namespace clang;  // NOLINT(google-build-using-namespace): nearly every name here is Clang's.
@@ -66,7 +68,7 @@ const char* unsupported(const Stmt* statement) {
   if (isa<GotoStmt, IndirectGotoStmt, LabelStmt>(statement)) return "it uses goto";
   if (isa<AsmStmt>(statement)) return "it uses asm";
   if (isa<StmtExpr, BinaryConditionalOperator>(statement)) return "it uses a GNU expression";
-  if (llvm::StringRef(statement->getStmtClassName()).starts_with("OMP")) return "it uses OpenMP";
+  if (llvm::StringRef(statement->getStmtClassName()).starts_with("OMP")) return kUsesOpenMp;
   if (const auto* choice = dyn_cast<SwitchStmt>(statement);
       choice != nullptr && !is_plain(choice)) {
     return "its switch has a nested label, or cases that share a variable";
@@ -91,6 +93,7 @@ bool is_inside(const Decl* declaration, const FunctionDecl* function) {
 bool is_own(const Expr* lvalue) {
   lvalue = lvalue->IgnoreParenImpCasts();
   if (const auto* member = dyn_cast<MemberExpr>(lvalue)) {
+    if (member->getMemberDecl()->getType()->isReferenceType()) return false;
     return isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()) ||
            (!member->isArrow() && is_own(member->getBase()));
   }
@@ -130,6 +133,32 @@ bool has_static_local(const FunctionDecl* function) {
                       variable->hasConstantInitialization());
            });
   });
+}
+
+const FieldDecl* initialised_by(const ParmVarDecl* parameter) {
+  const auto* constructor = cast<CXXConstructorDecl>(parameter->getDeclContext());
+  const auto names_it = [&](const Stmt* node) {
+    return isa<DeclRefExpr>(node) && cast<DeclRefExpr>(node)->getDecl() == parameter;
+  };
+  const FieldDecl* found = nullptr;
+  for (const CXXCtorInitializer* initialiser : constructor->inits()) {
+    const Expr* init = initialiser->getInit();
+    if (contains(init, true, llvm::IsaPred<CXXThisExpr>)) return nullptr;
+    if (!contains(init, true, names_it)) continue;
+    if (const auto* list = dyn_cast<InitListExpr>(init);
+        list != nullptr && list->getNumInits() == 1) {
+      init = list->getInit(0);
+    }
+    const FieldDecl* field = initialiser->getMember();
+    if (found != nullptr || field == nullptr || field->isBitField() ||
+        !names_it(init->IgnoreParenImpCasts()) || !parameter->getType()->isScalarType() ||
+        !parameter->getASTContext().hasSameUnqualifiedType(field->getType(),
+                                                           parameter->getType())) {
+      return nullptr;
+    }
+    found = field;
+  }
+  return found;
 }
 
 bool is_noexcept(const FunctionDecl* function) {
@@ -173,8 +202,16 @@ std::string display_name(const FunctionDecl* function) {
 }
 
 uint32_t callee_id(const FunctionDecl* function) {
-  if (isa<CXXConstructorDecl, CXXDestructorDecl>(function)) return 0;
-  const std::string name = isa<CXXConversionDecl>(function) ? "" : function->getNameAsString();
+  if (isa<CXXDestructorDecl>(function)) return staged::Call::kNoCallee;
+  std::string name = isa<CXXConversionDecl>(function) ? "" : function->getNameAsString();
+  // A class's constructors call one another. Instantiations of one share its location.
+  if (isa<CXXConstructorDecl>(function)) {
+    const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+    const FunctionDecl* first = (pattern != nullptr ? pattern : function)->getFirstDecl();
+    const SourceManager& manager = function->getASTContext().getSourceManager();
+    name = display_name(function) +
+           std::to_string(manager.getFileOffset(manager.getSpellingLoc(first->getLocation())));
+  }
   return static_cast<uint32_t>(llvm::xxh3_64bits(name)) | 2U;
 }
 
@@ -207,12 +244,14 @@ std::string Functions::obstacle(const FunctionDecl* function) {
 
 std::string Functions::find_obstacle(const FunctionDecl* function) {
   const Stmt* body = function->getBody();
+  const auto is_parallel = [](const Stmt* part) { return unsupported(part) == kUsesOpenMp; };
+  if (contains(body, false, is_parallel)) return kUsesOpenMp;
+  if (has_expansion(function, source_)) return kIsVariadic;
   const char* reason = nullptr;
   if (contains(body, false, [&](const Stmt* part) { return (reason = unsupported(part)); })) {
     return reason;
   }
   if (isa<CXXDestructorDecl>(function)) return "it is a destructor";
-  if (has_expansion(function, source_)) return "it is variadic";
   if (!trust_macros_ && source_.depends_on_compiler(body->getSourceRange())) {
     return "the preprocessor may give each compiler different code for it";
   }
@@ -323,6 +362,11 @@ Impact Functions::impact_of(const Stmt* untraced) {
         (unary != nullptr && unary->isIncrementDecrementOp())) {
       raise(Impact::kAnything);
     }
+    // It could trap, on a path that never runs.
+    if (binary != nullptr && (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem) &&
+        binary->getType()->isIntegerType() && !binary->getRHS()->isEvaluatable(context_)) {
+      raise(Impact::kAnything);
+    }
     if (conversion != nullptr && conversion->getCastKind() == CK_LValueToRValue &&
         types_.is_number(conversion->getType()) && !is_own(conversion->getSubExpr())) {
       raise(Impact::kReads);
@@ -339,9 +383,12 @@ Impact Functions::impact_of(const Stmt* untraced) {
     if (kind != Callee::kReader && kind != Callee::kLibrary && made == nullptr) return true;
     for (const Stmt* child : part->children()) {
       const auto* argument = cast<Expr>(child)->IgnoreParenImpCasts();
-      if (isa<DeclRefExpr>(argument) && !is_own(argument) && argument->isLValue() &&
+      const QualType viewed = viewed_by(argument->getType());
+      if (argument->isLValue() && !isa<StringLiteral>(argument) && !is_own(argument) &&
           !argument->getType()->isFunctionType() &&
-          types_.layout_of(argument->getType()).has_numbers) {
+          types_
+              .layout_of(viewed.isNull() || viewed->isFunctionType() ? argument->getType() : viewed)
+              .has_numbers) {
         raise(Impact::kReads);
       }
     }
@@ -362,6 +409,29 @@ Impact Functions::impact_of_initialisers(const CXXConstructorDecl* constructor) 
     if (!copies_member || found == Impact::kAnything) impact = std::max(impact, found);
   }
   return impacts_[definition] = impact;
+}
+
+Impact Functions::impact_of_elements(const FunctionDecl* standard) {
+  std::vector<QualType> types = {standard->getReturnType()};
+  if (const auto* method = dyn_cast<CXXMethodDecl>(standard)) {
+    types.push_back(method->getFunctionObjectParameterType());
+  }
+  Impact impact = Impact::kNone;
+  for (const QualType type : types) {
+    for (const QualType element : type_arguments(type)) {
+      mentions(element, [&](const CXXRecordDecl* record) {
+        if (!record->hasDefinition() || in_std(record) || in_library(record)) return false;
+        for (const CXXConstructorDecl* constructor : record->getDefinition()->ctors()) {
+          if (!constructor->isUsed()) continue;
+          impact = std::max(impact, classify(constructor) == Callee::kElsewhere
+                                        ? Impact::kAnything
+                                        : impact_of_initialisers(constructor));
+        }
+        return false;
+      });
+    }
+  }
+  return impact;
 }
 
 std::string Functions::symbol(const FunctionDecl* function) const {

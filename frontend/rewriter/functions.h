@@ -36,6 +36,10 @@ enum class Callee : uint8_t {
 /// What code that has no staged copy, such as a member initialiser, may do.
 enum class Impact : uint8_t { kNone, kReads, kAnything };
 
+/// Obstacles that change what a hook may do.
+inline constexpr const char* kUsesOpenMp = "it uses OpenMP";
+inline constexpr const char* kIsVariadic = "it is variadic";
+
 class Functions {
  public:
   Functions(clang::ASTContext& context, const Source& source, Types& types, bool trust_macros);
@@ -52,6 +56,9 @@ class Functions {
   bool uses_tensors(const clang::FunctionDecl* function);
   Impact impact_of(const clang::Stmt* untraced);
   Impact impact_of_initialisers(const clang::CXXConstructorDecl* constructor);
+
+  /// The same for the users' objects that a standard container or factory may construct.
+  Impact impact_of_elements(const clang::FunctionDecl* standard);
 
   std::string symbol(const clang::FunctionDecl* function) const;
   std::string type_symbol(const clang::CXXRecordDecl* record) const;
@@ -81,6 +88,8 @@ bool stops_program(const clang::FunctionDecl* function);
 std::string math_name(const clang::FunctionDecl* function);
 
 bool has_static_local(const clang::FunctionDecl* function);
+/// The field that a constructor's parameter is copied to, if its initialisers do no more with it.
+const clang::FieldDecl* initialised_by(const clang::ParmVarDecl* parameter);
 bool is_noexcept(const clang::FunctionDecl* function);
 bool is_virtual_call(const clang::CallExpr* call);
 std::vector<const clang::CXXMethodDecl*> call_operators(const clang::CXXRecordDecl* record);

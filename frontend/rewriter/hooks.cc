@@ -108,7 +108,7 @@ std::string dispatch(Unit& unit, const Hook& hook) {
     bodies.push_back(body_for(unit, hook, function));
   if (std::ranges::count(bodies, bodies[0]) == std::ssize(bodies)) return bodies[0];
 
-  const bool has_packs = unit.functions.obstacle(hook.functions[0]) == "it is variadic";
+  const bool has_packs = unit.functions.obstacle(hook.functions[0]) == kIsVariadic;
   const std::string fallback =
       unstaged(hook, hook.functions[0], "its instantiations cannot be told apart", !has_packs);
   std::map<uint64_t, std::string> by_print;
@@ -151,7 +151,7 @@ std::string print_hook(Unit& unit, const Hook& hook) {
 
   const PresumedLoc where = unit.source.presumed(function->getBody()->getBeginLoc());
   const bool names_itself = contains(function->getBody(), false, llvm::IsaPred<PredefinedExpr>);
-  const bool uses_threads = unit.functions.obstacle(function) == "it uses OpenMP";
+  const bool uses_threads = unit.functions.obstacle(function) == kUsesOpenMp;
   return StrCat(
       Substitute("$0Frame $1($2, $3, $4, $5U, $6); ", kStaged, hook.frame,
                  quoted(where.getFilename()), where.getLine(), quoted(display_name(function)),

@@ -17,6 +17,7 @@ void include(Layout& whole, const Layout& part) {
   whole.kinds |= part.kinds;
   whole.has_numbers |= part.has_numbers;
   whole.has_blocks |= part.has_blocks;
+  whole.has_references |= part.has_references;
   whole.has_effects |= part.has_effects;
   whole.is_flat &= part.is_flat;
   whole.is_transparent &= part.is_transparent;
@@ -24,6 +25,7 @@ void include(Layout& whole, const Layout& part) {
 
 Layout around(const std::string& head, Layout part) {
   part.text = absl::StrCat(head, " ", part.text);
+  part.is_opaque = false;
   return part;
 }
 
@@ -38,7 +40,7 @@ bool is_harmless_standard(const CXXRecordDecl* record) {
   const llvm::StringRef name = name_of(record);
   return !(name.contains("lock") || name.contains("fstream") || name.contains("thread") ||
            name.contains("future") || name.contains("promise") || name.contains("filebuf") ||
-           name.contains("syncstream"));
+           name.contains("syncstream") || name == "basic_ostream");
 }
 
 bool destructor_has_effects(const CXXRecordDecl* record) {
@@ -79,6 +81,7 @@ Layout Types::opaque(QualType type) {
       is_sealed || (record != nullptr && record->isLambda() && !owns) ? 0 : reachable_kinds(type);
   layout.has_numbers = layout.kinds != 0 || (record != nullptr && record->isLambda());
   layout.has_blocks = owns;
+  layout.is_opaque = true;
   layout.is_flat = layout.is_transparent = false;
   layout.has_effects =
       owns && (destructor_has_effects(record) ||
@@ -86,6 +89,9 @@ Layout Types::opaque(QualType type) {
                 std::ranges::any_of(type_arguments(type), [&](QualType argument) {
                   return argument->isRecordType() && layout_of(argument).has_effects;
                 })));
+  if (is_std(type, {"unique_ptr"}) && !is_std(type_arguments(type).back(), {"default_delete"})) {
+    layout.has_effects = true;
+  }
   layout.text = absl::StrCat(layout.has_effects ? "! " : "", "x ", owns ? layout.kinds : 0);
   return layout;
 }
@@ -156,6 +162,7 @@ Layout Types::describe_class(QualType type) {
         is_tuple && member.type->isReferenceType() && size_of(target) > 0) {
       part = around(absl::StrCat("r ", size_of(target)), layout_of(target));
       part.is_flat = part.has_effects = false;
+      part.has_references = true;
     }
     absl::StrAppend(&layout.text, " ", member.offset, " ", part.text);
     include(layout, part);

@@ -125,7 +125,7 @@ std::string Printer::staged_loop(const Stmt* node) {
       Substitute(
           " while ($0.next()) try { if ($0.at_test()) { $1 } else if ($0.at_step()) { $2 } "
           "else if ($0.at_entry()) { $3 } else { { $4 } $5:; } } catch (...) { $0.caught(); } } ",
-          name, text.test, text.step, counters(parts.step, parts.body, name), body, end));
+          name, text.test, text.step, range != nullptr ? "" : counters(node, name), body, end));
 }
 
 Printer::LoopText Printer::range_parts(const CXXForRangeStmt* node, const std::string& name) {
@@ -169,14 +169,17 @@ Printer::LoopText Printer::range_parts(const CXXForRangeStmt* node, const std::s
   return text;
 }
 
-std::string Printer::counters(const Expr* step, const Stmt* body, const std::string& name) {
+std::string Printer::counters(const Stmt* node, const std::string& name) {
+  const LoopParts parts = parts_of(node);
+  const Stmt* body = parts.body;
   std::vector<const Expr*> stepped;
-  add_stepped(step, stepped);
+  add_stepped(parts.step, stepped);
   add_stepped(body, stepped);
   if (const auto* items = dyn_cast<CompoundStmt>(body)) {
     for (const Stmt* item : items->body()) add_stepped(item, stepped);
   }
-  const Span inside = unit_.span(body);
+  const Span inside{unit_.span(parts.variable != nullptr ? parts.variable : body).begin,
+                    unit_.span(body).end};
   std::string text;
   for (const Expr* counter : stepped) {
     if (!is_staged_lvalue(counter)) continue;

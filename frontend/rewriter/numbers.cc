@@ -178,8 +178,20 @@ std::string Printer::binary(const BinaryOperator* node) {
       !unit_.types.is_number(rhs->getType())) {
     return known(native_parts(node), node->getType());
   }
-  return Substitute("$0.$1($2, $3)", value(lhs), node->isComparisonOp() ? "compare" : "apply",
-                    staged_operator(node->getOpcode()), value(rhs));
+  const auto* loaded = dyn_cast<ImplicitCastExpr>(lhs->IgnoreParens());
+  const auto* name =
+      loaded != nullptr ? dyn_cast<DeclRefExpr>(loaded->getSubExpr()->IgnoreParens()) : nullptr;
+  const bool can_swap = node->isComparisonOp() || node->isBitwiseOp() ||
+                        node->getOpcode() == BO_Add || node->getOpcode() == BO_Mul;
+  const bool is_left_variable =
+      can_swap && name != nullptr && loaded->getCastKind() == CK_LValueToRValue &&
+      !is_constant(lhs) && isa<VarDecl>(name->getDecl()) &&
+      !name->getDecl()->getType()->isReferenceType() &&
+      !name->refersToEnclosingVariableOrCapture() && contains(rhs, false, llvm::IsaPred<CallExpr>);
+  return Substitute(
+      "$0.$1($2, $3)",
+      is_left_variable ? StrCat(kStaged, "LeftVariable(", verbatim(name), ")") : value(lhs),
+      node->isComparisonOp() ? "compare" : "apply", staged_operator(node->getOpcode()), value(rhs));
 }
 
 std::optional<std::string> Printer::math(const CallExpr* node) {
@@ -194,9 +206,20 @@ std::optional<std::string> Printer::math(const CallExpr* node) {
   const bool is_test = name.starts_with("is") || name == "signbit";
   QualType computed = is_test ? node->getArg(0)->getType() : node->getType();
   if (is_test && !computed->isFloatingType()) computed = unit_.context.DoubleTy;
+  // The compiler folds such a call, and may round it better than libm does.
+  if (std::ranges::all_of(node->arguments(), [&](const Expr* e) { return is_constant(e); })) {
+    return known(verbatim(node), node->getType());
+  }
   std::vector<std::string> arguments;
   for (const Expr* argument : node->arguments()) {
-    arguments.push_back(as(value(argument), argument->getType(), computed));
+    const Expr* inner = without_no_ops(argument);
+    const bool is_reference =
+        inner->isLValue() && is_staged_lvalue(inner) && !is_constant(argument) &&
+        !isa<MaterializeTemporaryExpr, ConditionalOperator>(inner) &&
+        !(isa<CallExpr>(inner) && cast<CallExpr>(inner)->getDirectCallee() != nullptr &&
+          !math_name(cast<CallExpr>(inner)->getDirectCallee()).empty());
+    arguments.push_back(is_reference ? StrCat(kStaged, "reference(", native(inner), ")")
+                                     : as(value(argument), argument->getType(), computed));
   }
   // Optimising compilers replace these powers, and may then round differently from libm.
   Expr::EvalResult power;
@@ -210,7 +233,7 @@ std::optional<std::string> Printer::math(const CallExpr* node) {
   const std::string type = computed->isEnumeralType()
                                ? StrCat("::std::remove_cvref_t<decltype(", verbatim(node), ")>")
                                : spelled(is_test ? unit_.context.BoolTy : computed);
-  return as(Substitute("$0Num<$1>($0math(\"$2\", {$3}))", kStaged, type, name,
+  return as(Substitute("$0Num<$1>($0math(\"$2\", $3))", kStaged, type, name,
                        absl::StrJoin(arguments, ", ")),
             is_test ? unit_.context.BoolTy : computed, node->getType());
 }

@@ -10,17 +10,19 @@ using absl::Substitute;
 
 namespace {
 
-/// Whether a constructor's member initialisers use a parameter for more than binding to it.
-bool initialisers_read(const CXXConstructorDecl* constructor, unsigned index) {
+/// Whether a constructor's member initialisers read a parameter, or at most bind to it.
+Callee use_by_initialisers(const CXXConstructorDecl* constructor, unsigned index) {
   const auto* definition = cast<CXXConstructorDecl>(constructor->getDefinition());
-  return std::ranges::any_of(definition->inits(), [&](const CXXCtorInitializer* initialiser) {
-    const FieldDecl* field = initialiser->getAnyMember();
-    if (field != nullptr && !field->getType()->getPointeeType().isNull()) return false;
-    return contains(initialiser->getInit(), true, [&](const Stmt* part) {
-      return isa<DeclRefExpr>(part) &&
-             cast<DeclRefExpr>(part)->getDecl() == definition->getParamDecl(index);
-    });
-  });
+  const bool reads =
+      std::ranges::any_of(definition->inits(), [&](const CXXCtorInitializer* initialiser) {
+        const FieldDecl* field = initialiser->getAnyMember();
+        if (field != nullptr && !field->getType()->getPointeeType().isNull()) return false;
+        return contains(initialiser->getInit(), true, [&](const Stmt* part) {
+          return isa<DeclRefExpr>(part) &&
+                 cast<DeclRefExpr>(part)->getDecl() == definition->getParamDecl(index);
+        });
+      });
+  return reads ? Callee::kReader : Callee::kAccessor;
 }
 
 }  // namespace
@@ -45,6 +47,49 @@ std::string Printer::layout(QualType type) { return quoted(unit_.types.layout_of
 bool Printer::is_moved(const Expr* node) const {
   return node->isXValue() && !node->getType().isConstQualified() && !is_temporary(node) &&
          !(copies_returned_ && isa<DeclRefExpr>(node->IgnoreParenImpCasts()));
+}
+
+void Printer::note_aliases(const Stmt* node) {
+  const auto note = [&](QualType type, const Expr* source) {
+    if (!type->isReferenceType() && viewed_by(type).isNull()) return;
+    walk(source, [&](const Stmt* part) {
+      if (const auto* name = dyn_cast<DeclRefExpr>(part)) aliased_.insert(name->getDecl());
+      return true;
+    });
+  };
+  if (const auto* names = dyn_cast<DeclStmt>(node)) {
+    for (const Decl* declared : names->decls()) {
+      const auto* variable = dyn_cast<VarDecl>(declared);
+      if (variable != nullptr && !variable->isImplicit())
+        note(variable->getType(), variable->getInit());
+    }
+  }
+  if (const auto* binary = dyn_cast<BinaryOperator>(node);
+      binary != nullptr && binary->isAssignmentOp()) {
+    note(binary->getType(), binary->getRHS());
+  }
+  if (const auto* call = dyn_cast<CXXOperatorCallExpr>(node);
+      call != nullptr && call->isAssignmentOp()) {
+    note(call->getType(), call->getArg(1));
+  }
+}
+
+bool Printer::is_unaliased(const Expr* node) {
+  if (!unit_.types.layout_of(node->getType()).has_blocks) return true;
+  node = node->IgnoreParenImpCasts();
+  if (const auto* call = dyn_cast<CallExpr>(node); call != nullptr && call->isCallToStdMove()) {
+    return is_unaliased(call->getArg(0));
+  }
+  if (const auto* member = dyn_cast<MemberExpr>(node))
+    return !member->isArrow() && is_unaliased(member->getBase());
+  const auto* name = dyn_cast<DeclRefExpr>(node);
+  if (name == nullptr || name->refersToEnclosingVariableOrCapture() ||
+      aliased_.contains(name->getDecl())) {
+    return false;
+  }
+  const auto* variable = dyn_cast<VarDecl>(name->getDecl());
+  return isa<BindingDecl>(name->getDecl()) || (variable != nullptr && variable->hasLocalStorage() &&
+                                               !variable->getType()->isReferenceType());
 }
 
 std::string Printer::object(const Expr* node, const Place& place) {
@@ -98,6 +143,12 @@ void Printer::aggregate(const InitListExpr* node, const Place& place, std::vecto
     members = unit_.types.members_of(type);
   }
   untraced(unit_.functions.impact_of(node->getArrayFiller()), "a default value");
+  // A default member initialiser may read the members before it.
+  if (contains(node, true, [](const Stmt* part) {
+        return isa<CXXDefaultInitExpr>(part) && contains(part, true, llvm::IsaPred<CXXThisExpr>);
+      })) {
+    members.clear();
+  }
   for (unsigned i = 0; i < node->getNumInits(); ++i) {
     const Expr* init = node->getInit(i);
     if (init == nullptr || isa<ImplicitValueInitExpr>(init)) continue;
@@ -151,8 +202,7 @@ std::string Printer::merged(const ConditionalOperator* node, const Place& place)
 bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> arguments,
                                const Place& place, std::vector<Piece>& pieces) {
   const Layout contents = unit_.types.layout_of(type);
-  if (!is_std(type, {"tuple", "pair", "optional"}) || contents.text.starts_with("x") ||
-      contents.text.starts_with("!")) {
+  if (!is_std(type, {"tuple", "pair", "optional"}) || contents.is_opaque || contents.has_effects) {
     return false;
   }
   const std::vector<Member> members = unit_.types.members_of(type);
@@ -184,6 +234,37 @@ bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> argume
   return true;
 }
 
+bool Printer::construct_with_token(const CXXConstructExpr* node, const Place& place,
+                                   std::vector<Piece>& pieces) {
+  const auto* constructor = cast<CXXConstructorDecl>(node->getConstructor()->getDefinition());
+  // No text can come before a constructor's call, so the token is made among its arguments.
+  const auto is_plain = [&](const Expr* given) {
+    return !isa<CXXDefaultArgExpr>(given) && !verbatim(given).starts_with("{") &&
+           !given->getType()->isPointerType() && !given->getType()->isMemberPointerType();
+  };
+  const auto bearer = std::find_if(node->arg_begin(), node->arg_end(), is_plain);
+  if (bearer == node->arg_end()) return false;
+  const std::string carry = new_carry();
+  const std::string name = display_name(constructor);
+  for (unsigned i = 0; i < node->getNumArgs(); ++i) {
+    const Expr* given = node->getArg(i);
+    const ParmVarDecl* parameter = constructor->getParamDecl(i);
+    const Callee use = use_by_initialisers(constructor, i);
+    const bool is_carried =
+        given->isPRValue() && (use == Callee::kAccessor || initialised_by(parameter) != nullptr);
+    std::string text = is_carried ? object(given, {carry, static_cast<int>(i)})
+                                  : argument(given, parameter->getType(), use, name);
+    if (given == *bearer) {
+      // After a comma it is no constant, and so must not narrow.
+      if (is_constant(given) && given->isPRValue()) text = value(given) + ".host(\"\")";
+      text = Substitute("(static_cast<void>($0Call($1, $2, $3U, &$4, $5)), $6)", kStaged, frame_,
+                        quoted(name), callee_id(constructor), carry, place.text(), text);
+    }
+    pieces.push_back(piece(given, text));
+  }
+  return true;
+}
+
 std::string Printer::construct(const CXXConstructExpr* node, const Place& place) {
   const CXXConstructorDecl* constructor = node->getConstructor();
   const QualType type = node->getType();
@@ -210,14 +291,16 @@ std::string Printer::construct(const CXXConstructExpr* node, const Place& place)
   if (constructor->isCopyOrMoveConstructor() && (kind == Callee::kReader || is_tensor(type))) {
     return with(node, {piece(arguments[0], copied(arguments[0], type, place))});
   }
-  if (forward_elements(type, arguments, place, pieces)) return with(node, std::move(pieces));
+  untraced_callee(constructor, kind);
+  if (forward_elements(type, arguments, place, pieces) ||
+      (kind == Callee::kStaged && construct_with_token(node, place, pieces))) {
+    return with(node, std::move(pieces));
+  }
   for (unsigned i = 0; i < arguments.size(); ++i) {
     const QualType parameter = i < constructor->getNumParams()
                                    ? constructor->getParamDecl(i)->getType()
                                    : arguments[i]->getType();
-    Callee use = kind;
-    if (kind == Callee::kStaged)
-      use = initialisers_read(constructor, i) ? Callee::kReader : Callee::kAccessor;
+    Callee use = kind == Callee::kStaged ? use_by_initialisers(constructor, i) : kind;
     // A std::function only stores what it is given.
     if (is_std(type, {"function"})) use = Callee::kLibrary;
     pieces.push_back(piece(arguments[i], argument(arguments[i], parameter, use, name)));
@@ -249,6 +332,7 @@ std::optional<std::string> Printer::memberwise(const CXXOperatorCallExpr* node) 
        (is_std(type, {"tuple", "pair"}) && is_std(written->getType(), {"tuple", "pair"}) &&
         unit_.types.layout_of(written->getType()).is_transparent));
   if (is_alike) {
+    if (is_moved(source) && !is_unaliased(source)) return std::nullopt;
     const char* kind = is_moved(source)       ? "kMoved"
                        : is_temporary(source) ? "kTemporary"
                                               : "kCopied";

@@ -74,7 +74,7 @@ class Printer {
   std::string loop(const Stmt* node);
   std::string staged_loop(const Stmt* node);
   LoopText range_parts(const clang::CXXForRangeStmt* node, const std::string& name);
-  std::string counters(const Expr* step, const Stmt* body, const std::string& name);
+  std::string counters(const Stmt* node, const std::string& name);
   int64_t fixed_trips(const Stmt* node) const;
 
   // Declarations (declarations.cc).
@@ -122,6 +122,7 @@ class Printer {
   Piece piece(const Expr* node, std::string text) const;
   std::string verbatim(const Stmt* node) const { return unit_.copy(unit_.span(node)); }
   std::string what(const char* verb, const Expr* node) const;
+  void untraced_callee(const clang::FunctionDecl* callee, Callee kind);
   void untraced(Impact impact, const std::string& description);
 
   // Class values (objects.cc).
@@ -137,6 +138,11 @@ class Printer {
   bool forward_elements(QualType type, llvm::ArrayRef<const Expr*> arguments, const Place& place,
                         std::vector<Piece>& pieces);
   bool is_moved(const Expr* node) const;
+  void note_aliases(const Stmt* node);
+  /// Whether exchanging an object's elements cannot be told from exchanging its buffers.
+  bool is_unaliased(const Expr* node);
+  bool construct_with_token(const clang::CXXConstructExpr* node, const Place& place,
+                            std::vector<Piece>& pieces);
   std::string layout(QualType type);
 
   // Calls (calls.cc).
@@ -152,6 +158,8 @@ class Printer {
   std::string referent(const Expr* object);
   std::string argument(const Expr* node, QualType parameter, Callee kind,
                        const std::string& callee);
+  std::string view(const Expr* node, Callee kind, const std::string& callee);
+  std::string plain_call(const clang::CallExpr* node, const Place& result);
   std::string read_only(const Expr* node);
   std::string pick(const clang::ConditionalOperator* node);
   bool calls_untraced(const Expr* function);
@@ -180,6 +188,9 @@ class Printer {
   std::vector<std::string> exits_;  // Labels at the ends of the open constructs' parts.
   std::vector<Target> targets_;     // Of break and continue.
   llvm::DenseSet<const clang::Decl*> pointed_to_;  // Numbers that are more than read and written.
+  llvm::DenseSet<const clang::Decl*>
+      aliased_;                      // Variables that a reference or a view was made from.
+  std::string eager_;                // Names the guard of a statement that starts a thread.
   const Stmt* outermost_ = nullptr;  // The statement of the function's own block being printed.
   const Expr* element_ = nullptr;    // A range-for's implicit `*iterator`,
   std::string element_text_;         // and how to spell it.

@@ -40,7 +40,7 @@ struct UserFile {
 struct Rewritten {
   /// Every user file, edited or not; the source comes first. Empty if dy2st is not included.
   std::vector<UserFile> files;
-  /// The staged copies, by file name.
+  /// The staged copies, by file name. Each starts with a `// ` line that says what it is.
   std::map<std::string, std::string> parts;
 };
 

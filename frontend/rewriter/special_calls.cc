@@ -103,7 +103,22 @@ std::optional<std::string> Printer::algorithm(const Expr* node) {
 std::optional<std::string> Printer::special_number(const CallExpr* node) {
   const FunctionDecl* callee = node->getDirectCallee();
   const Expr* object = object_of(node);
-  if (callee == nullptr || object == nullptr) return std::nullopt;
+  if (callee == nullptr) return std::nullopt;
+  if (name_of(callee) == "__builtin_expect") return value(node->getArg(0));
+  const auto* list = node->getNumArgs() == 1
+                         ? dyn_cast<CXXStdInitializerListExpr>(bare(node->getArg(0)))
+                         : nullptr;
+  if (list != nullptr && standard_call(node, {"min", "max"}) != nullptr &&
+      !node->getType()->isEnumeralType()) {
+    std::string text;
+    for (const Expr* item : cast<InitListExpr>(list->getSubExpr()->IgnoreImplicit())->inits()) {
+      text = text.empty() ? value(item)
+                          : Substitute("$0math(\"$1\", $2, $3)", kStaged, name_of(callee).str(),
+                                       text, value(item));
+    }
+    return Substitute("$0Num<$1>($2)", kStaged, spelled(node->getType()), text);
+  }
+  if (object == nullptr) return std::nullopt;
   const QualType type = object_type(node);
   const bool is_test = isa<CXXConversionDecl>(callee);
   if (is_tensor(type) && name_of(callee) == "defined") {
@@ -123,7 +138,7 @@ std::optional<std::string> Printer::special_number(const CallExpr* node) {
 }
 
 bool Printer::is_staged_optional(QualType type) {
-  return unit_.types.layout_of(type).text.starts_with("o");
+  return is_std(type, {"optional"}) && !unit_.types.layout_of(type).is_opaque;
 }
 
 std::optional<std::string> Printer::listed_tensor(const CallExpr* node) {
@@ -159,7 +174,8 @@ std::optional<std::string> Printer::special_call(const CallExpr* node, const Pla
   }
   if (in_std(callee) && name == "swap" && arguments.size() == 2 &&
       !is_tensor(arguments[0]->getType()) &&
-      unit_.types.layout_of(arguments[0]->getType()).is_transparent) {
+      unit_.types.layout_of(arguments[0]->getType()).is_transparent && is_unaliased(arguments[0]) &&
+      is_unaliased(arguments[1])) {
     return Substitute("$0swap_values($1, $2, $3, $4)", kStaged, native(arguments[0]),
                       native(arguments[1]), layout(arguments[0]->getType()),
                       what("swapping", arguments[0]));
@@ -191,8 +207,15 @@ std::optional<std::string> Printer::special_call(const CallExpr* node, const Pla
                                            : "$1.at($2)",
                       kStaged, container, index);
   }
+  if (is_one_of(name, {"pop_back", "pop_front", "pop"}) && !object->getType()->isPointerType()) {
+    return Substitute("$0not_empty($0modify($1, $2, $3)).$4()", kStaged, referent(object),
+                      layout(type), what("changing", object), name.str());
+  }
   if (is_one_of(name, {"front", "back", "top"})) {
     return Substitute("$0not_empty($1).$2()", kStaged, referent(object), name.str());
+  }
+  if (op == OO_Star && is_std(type, {"__normal_iterator"})) {
+    return with(node, {piece(object, StrCat(kStaged, "not_null_iterator(", native(object), ")"))});
   }
   if ((op == OO_Arrow || op == OO_Star) && isa<CXXOperatorCallExpr>(node) &&
       is_std(type, {"optional", "unique_ptr", "__shared_ptr_access"})) {

@@ -6,8 +6,15 @@
 namespace dy2st::rewriter {
 namespace {
 
-bool is_iterator(llvm::StringRef name) {
-  return name.contains_insensitive("iterator") && !name.contains("insert") &&
+bool is_iterator(const clang::CXXRecordDecl* record) {
+  // Most views' iterators call functions on the elements as they go.
+  const auto is_lazy = [](const clang::CXXRecordDecl* type) {
+    const auto* view = llvm::dyn_cast<clang::CXXRecordDecl>(type->getDeclContext());
+    return name_of(type) == "_Iterator" && (view == nullptr || name_of(view) != "iota_view");
+  };
+  const llvm::StringRef name = name_of(record);
+  return !mentions(record->getASTContext().getCanonicalTagType(record), is_lazy) &&
+         name.contains_insensitive("iterator") && !name.contains("insert") &&
          !name.contains("stream") && !name.contains("directory");
 }
 
@@ -18,7 +25,7 @@ bool is_keyed(llvm::StringRef name) {
 /// A class whose methods touch only their object and arguments.
 bool is_self_contained(const clang::CXXRecordDecl* record) {
   const llvm::StringRef name = name_of(record);
-  if (is_iterator(name) || is_keyed(name) || name.ends_with("_engine") ||
+  if (is_iterator(record) || is_keyed(name) || name.ends_with("_engine") ||
       name.ends_with("_distribution") || name.ends_with("_error") || name.starts_with("bad_")) {
     return true;
   }
@@ -73,7 +80,13 @@ bool is_self_contained(const clang::CXXRecordDecl* record) {
                           "basic_ostream",
                           "basic_ostringstream",
                           "basic_stringstream",
-                          "source_location"});
+                          "source_location",
+                          "iota_view",
+                          "_Iota",
+                          "_Sentinel",
+                          "reverse_view",
+                          "ref_view",
+                          "_Reverse"});
 }
 
 Callee classify_method(const clang::CXXMethodDecl* method) {
@@ -87,7 +100,11 @@ Callee classify_method(const clang::CXXMethodDecl* method) {
     return method->isTrivial() ? Callee::kReader : Callee::kUnknown;
   }
   if (llvm::isa<clang::CXXConstructorDecl>(method)) {
-    return is_iterator(owner) || owner == "span" ? Callee::kAccessor : Callee::kReader;
+    // These keep a stream buffer or a deleter, through which they later reach anything.
+    if (owner == "basic_ostream" || (owner == "shared_ptr" && method->getNumParams() > 1))
+      return Callee::kUnknown;
+    return is_iterator(method->getParent()) || owner == "span" ? Callee::kAccessor
+                                                               : Callee::kReader;
   }
   if (op == clang::OO_Call && is_one_of(owner, {"function", "reference_wrapper"})) {
     return Callee::kUnknown;
@@ -96,7 +113,7 @@ Callee classify_method(const clang::CXXMethodDecl* method) {
   if (is_keyed(owner) && op == clang::OO_Subscript) return Callee::kMutator;
   if ((finds && !is_keyed(owner)) || op == clang::OO_Arrow ||
       (op == clang::OO_Star && method->getNumParams() == 0) ||
-      (is_iterator(owner) && method->isConst()) ||
+      (is_iterator(method->getParent()) && method->isConst()) ||
       (owner != "optional" && llvm::isa<clang::CXXConversionDecl>(method)) ||
       is_one_of(name, {"size", "length", "empty", "capacity", "begin", "end", "cbegin", "cend",
                        "rbegin", "rend", "data", "c_str", "front", "back", "top", "get", "first",
@@ -116,7 +133,7 @@ Callee classify_operator(const clang::FunctionDecl* function) {
     }
   }
   if (operand == nullptr) return function->isConstexpr() ? Callee::kReader : Callee::kUnknown;
-  if (is_iterator(name_of(operand)) || name_of(operand).starts_with("_Bit_iter")) {
+  if (is_iterator(operand) || name_of(operand).starts_with("_Bit_iter")) {
     return Callee::kAccessor;
   }
   return is_self_contained(operand) ? Callee::kMutator : Callee::kUnknown;

@@ -27,6 +27,7 @@ Printer::Printer(Unit& unit, const FunctionDecl* function, std::string frame, bo
       on_one_line_(on_one_line) {
   llvm::DenseSet<const Expr*> plain_uses;
   walk(function->getBody(), [&](const Stmt* node) {
+    note_aliases(node);
     const auto* conversion = dyn_cast<ImplicitCastExpr>(node);
     const auto* binary = dyn_cast<BinaryOperator>(node);
     const auto* unary = dyn_cast<UnaryOperator>(node);
@@ -206,11 +207,11 @@ std::string Printer::attempt(const CXXTryStmt* node) {
   for (unsigned i = 0; i < node->getNumHandlers(); ++i) {
     const CXXCatchStmt* handler = node->getHandler(i);
     const VarDecl* caught = handler->getExceptionDecl();
-    const bool is_copy = caught != nullptr && !caught->getType()->isReferenceType();
+
     StrAppend(&text, " ",
               unit_.copy({unit_.span(handler).begin, unit_.span(handler->getHandlerBlock()).begin}),
               " { ", kStaged, "Try::filter(); ",
-              is_copy ? track(caught, caught->getNameAsString(), "") : "",
+              caught != nullptr ? track(caught, caught->getNameAsString(), "") : "",
               statement(handler->getHandlerBlock()), " }");
   }
   return text + " }";
@@ -243,7 +244,8 @@ std::string Printer::give(const ReturnStmt* node) {
     return moving + leave();
   }
   const Layout local = unit_.types.layout_of(made->getArg(0)->getType());
-  if (!local.has_blocks || !local.is_transparent) return moving + leave();
+  if (!local.has_blocks || !local.is_transparent || !is_unaliased(made->getArg(0)))
+    return moving + leave();
   // Other paths still need the container that this one would empty.
   copies_returned_ = true;
   const std::string copying = give(result_, type, result);

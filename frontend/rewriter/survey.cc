@@ -157,6 +157,14 @@ std::string enrolment(const char* name, const std::string& symbols, const std::s
 Survey survey(Unit& unit) {
   Survey found;
   Surveyor(unit, found).TraverseAST(unit.context);
+  // The registry knows a function object by its type alone.
+  llvm::DenseSet<const CXXRecordDecl*> unstaged;
+  for (const Survey::Stored& use : found.stored) {
+    if (!use.is_staged) unstaged.insert(use.argument->getType()->getAsCXXRecordDecl());
+  }
+  for (Survey::Stored& use : found.stored) {
+    use.is_staged = !unstaged.contains(use.argument->getType()->getAsCXXRecordDecl());
+  }
   return found;
 }
 

@@ -35,12 +35,14 @@ bool mentions(clang::QualType type, llvm::function_ref<bool(const clang::CXXReco
 /// A type as the tracer sees it; see frontend/trace/layout.h.
 struct Layout {
   std::string text;
-  unsigned kinds = 0;          // Of the numbers in it or owned by it, a bit each.
-  bool has_numbers = false;    // Or may have.
-  bool has_blocks = false;     // It owns memory elsewhere.
-  bool has_effects = false;    // In its destructor.
-  bool is_flat = true;         // Tensors and numbers only.
-  bool is_transparent = true;  // Copying it copies exactly the leaves that `text` lists.
+  unsigned kinds = 0;           // Of the numbers in it or owned by it, a bit each.
+  bool has_numbers = false;     // Or may have.
+  bool has_blocks = false;      // It owns memory elsewhere.
+  bool has_references = false;  // As a tuple made by std::tie has.
+  bool has_effects = false;     // In its destructor.
+  bool is_opaque = false;       // `text` says nothing of its inside.
+  bool is_flat = true;          // Tensors and numbers only.
+  bool is_transparent = true;   // Copying it copies exactly the leaves that `text` lists.
 };
 
 struct Member {

@@ -134,6 +134,7 @@ class Flow {
   bool has_clashes() const { return !clashes_.empty(); }
 
   Serial now() const { return serial_; }
+  Serial region_serial() const { return region_; }
   bool in_region() const { return region_ != 0; }
   /// Whether there is a region at `depth` or inside it.
   bool has_region_from(size_t depth) const {

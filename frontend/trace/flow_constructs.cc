@@ -178,6 +178,12 @@ void Flow::resolve_all() {
   }
   region_ = 0;
   clashes_.clear();
+  // Every slot is free by now, and each flush scans them all.
+  constexpr size_t kKeptSlots = 256;
+  if (slots_.size() > kKeptSlots) {
+    slots_ = std::vector<Slot>(1);
+    free_.clear();
+  }
   tape_.truncate({});
 }
 

@@ -51,8 +51,8 @@ const State& state_at(const Construct::Saved& saved, Transfer::Kind exit) {
 
 void Tracer::begin_piece() {
   outcome_ = tape.new_var({int32, {}});
-  escaped_.clear();
-  may_have_escapes = false;
+  young_.clear();
+  recoverable_.clear();
 }
 
 std::vector<Tracer::Exit> Tracer::close_tape() {
@@ -119,7 +119,7 @@ void Tracer::flush() {
   try {
     if (const auto failure = function_->run(tape, values.vars, values.arrays, report_)) {
       const Site where = tape.checks()[failure->id].site;
-      recover_escaped();
+      recover_tensors();
       throw Error(absl::StrCat(to_string(where), ": ", failure->message));
     }
   } catch (...) {
@@ -136,18 +136,19 @@ void Tracer::flush() {
     thrown = outcome > 0 ? tape.throws()[outcome - 1]
                          : std::make_exception_ptr(Transfer{{}, exit.kind, exit.depth, {}, {}});
   }
-  write_back(ran ? &values : nullptr, outcome > 0);
+  write_back(ran ? &values : nullptr);
   flow.resolve_all();
   begin_piece();
   if (thrown) std::rethrow_exception(thrown);
 }
 
-void Tracer::write_back(const Values* values, bool only_outside) {
+void Tracer::write_back(const Values* values) {
+  const bool is_valid = values != nullptr;
   Memory::Entries flags;
   for (SlotId id = 1; id < flow.slot_count(); ++id) {
     Slot& slot = flow.slot(id);
     if (slot.role == Role::kFree) continue;
-    const bool is_valid = values != nullptr && (slot.birth == 0 || !only_outside);
+
     const bool waits = waits_for_graph(slot.state);
     if (slot.role == Role::kTensor) {
       const auto& handle = *static_cast<const Handle*>(slot.owner);
@@ -198,38 +199,38 @@ void Tracer::write_back_entry(SlotId entry, const Number& value) {
   }
 }
 
-void Tracer::protect_escaped() {
-  if (!may_have_escapes || flow.in_region() || tape.can_fail()) return;
-  may_have_escapes = false;
-  for (SlotId id = 1; id < flow.slot_count(); ++id) {
-    Slot& slot = flow.slot(id);
-    if (slot.role != Role::kTensor || slot.birth == 0 ||
-        !memory.outlives_call(slot.owner, call_frame_)) {
-      continue;
-    }
-    slot.birth = slot.saved = 0;
-    if (slot.state.presence != Presence::kPresent || slot.state.clash != 0) continue;
+void Tracer::age_tensors() {
+  const Serial floor = std::max(flow.region_serial(), tape.can_fail() ? kCallSerial : 0);
+  for (const Held& young : young_) {
+    Slot& slot = flow.slot(young.slot);
+    if (slot.generation != young.generation || slot.birth <= floor) continue;
+    slot.birth = slot.saved = floor;
+    if (floor != 0 || slot.state.presence != Presence::kPresent || slot.state.clash != 0) continue;
     if (slot.state.var == 0) {
       static_cast<const Handle*>(slot.owner)->array_ = slot.base;
     } else {
-      escaped_.push_back({id, slot.generation, slot.state.var});
+      recoverable_.push_back({young.slot, young.generation, slot.state.var});
     }
   }
-  escaped_mark_ = tape.mark();
+  young_.clear();
+  if (floor == 0) infallible_ = tape.mark();
 }
 
-void Tracer::recover_escaped() {
-  std::erase_if(escaped_, [&](const Escaped& tensor) {
-    return flow.slot(tensor.slot).generation != tensor.generation;
+void Tracer::recover_tensors() {
+  const bool is_watched = memory.has_effects();
+  std::erase_if(recoverable_, [&](const Held& tensor) {
+    const Slot& slot = flow.slot(tensor.slot);
+    return slot.generation != tensor.generation ||
+           !(is_watched || memory.outlives_call(slot.owner, call_frame_));
   });
-  if (escaped_.empty()) return;
+  if (recoverable_.empty()) return;
   std::vector<Var> outputs;
-  outputs.reserve(escaped_.size());
-  for (const Escaped& tensor : escaped_) outputs.push_back(tensor.var);
+  outputs.reserve(recoverable_.size());
+  for (const Held& tensor : recoverable_) outputs.push_back(tensor.var);
   Values values(std::move(outputs));
-  tape.truncate(escaped_mark_);
+  tape.truncate(infallible_);
   function_->run(tape, values.vars, values.arrays, report_);
-  for (const Escaped& tensor : escaped_) {
+  for (const Held& tensor : recoverable_) {
     static_cast<const Handle*>(flow.slot(tensor.slot).owner)->array_ = values[tensor.var];
   }
 }

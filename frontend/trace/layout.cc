@@ -1,5 +1,6 @@
 #include "frontend/trace/layout.h"
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 #include <sstream>
@@ -51,8 +52,10 @@ Layout parse(std::istream& in) {
       layout.parts.push_back(parse(in));
       layout.has_blocks = layout.form != Form::kArray && layout.form != Form::kOptional;
   }
+  layout.has_references = layout.form == Form::kReference;
   for (const Layout& part : layout.parts) {
     layout.has_blocks |= part.has_blocks;
+    layout.has_references |= part.has_references;
     if (layout.form == Form::kReference) continue;
     layout.hidden_kinds |= part.hidden_kinds;
     layout.has_effects |= part.has_effects;
@@ -75,10 +78,12 @@ std::span<std::byte> contents(const Layout& layout, std::byte* object) {
   return {first, first == nullptr ? 0 : layout.size};
 }
 
-void collect(const Layout& layout, std::byte* object, Leaves& leaves) {
+void collect(const Layout& layout, std::byte* object, bool references, Leaves& leaves) {
+  if (layout.form == Form::kReference && !references) return leaves.push_back({&layout, object});
   switch (layout.form) {
     case Form::kClass:
-      for (const Layout& part : layout.parts) collect(part, object + part.offset, leaves);
+      for (const Layout& part : layout.parts)
+        collect(part, object + part.offset, references, leaves);
       break;
     case Form::kVector:
     case Form::kArray:
@@ -87,14 +92,14 @@ void collect(const Layout& layout, std::byte* object, Leaves& leaves) {
       if (layout.form == Form::kVector)
         leaves.push_back({&layout, object, bytes.size() / layout.size});
       for (size_t at = 0; at < bytes.size(); at += layout.size) {
-        collect(layout.parts[0], &bytes[at], leaves);
+        collect(layout.parts[0], &bytes[at], references, leaves);
       }
       break;
     }
     case Form::kOptional: {
       const size_t flag = leaves.size();
       leaves.push_back({&layout, object + layout.size});
-      collect(layout.parts[0], object, leaves);
+      collect(layout.parts[0], object, references, leaves);
       leaves[flag].length = leaves.size() - flag - 1;
       break;
     }
@@ -115,28 +120,40 @@ const Layout& parse_layout(const char* text) {
   return it->second;
 }
 
-void for_each_block(const Layout& layout, std::byte* object, bool references,
-                    absl::FunctionRef<void(std::byte*, size_t)> visit) {
-  if (!layout.has_blocks || (layout.form == Form::kReference && !references)) return;
-  if (layout.form == Form::kClass) {
-    for (const Layout& part : layout.parts) {
-      for_each_block(part, object + part.offset, references, visit);
-    }
-  } else if (layout.form == Form::kString) {
-    auto& text = *reinterpret_cast<std::string*>(object);
-    visit(reinterpret_cast<std::byte*>(text.data()), text.size());
-  } else if (layout.form != Form::kOpaque) {
-    const std::span<std::byte> bytes = contents(layout, object);
-    if (layout.form != Form::kArray) visit(bytes.data(), bytes.size());
-    for (size_t at = 0; layout.parts[0].has_blocks && at < bytes.size(); at += layout.size) {
-      for_each_block(layout.parts[0], &bytes[at], references, visit);
-    }
+bool any_block(const Layout& layout, std::byte* object, bool references,
+               absl::FunctionRef<bool(std::byte*, size_t)> test) {
+  if (!layout.has_blocks || layout.form == Form::kOpaque ||
+      (layout.form == Form::kReference && !references)) {
+    return false;
   }
+  if (layout.form == Form::kClass) {
+    return std::ranges::any_of(layout.parts, [&](const Layout& part) {
+      return any_block(part, object + part.offset, references, test);
+    });
+  }
+  if (layout.form == Form::kString) {
+    auto& text = *reinterpret_cast<std::string*>(object);
+    return test(reinterpret_cast<std::byte*>(text.data()), text.size());
+  }
+  const std::span<std::byte> bytes = contents(layout, object);
+  if (layout.form != Form::kArray && test(bytes.data(), bytes.size())) return true;
+  for (size_t at = 0; layout.parts[0].has_blocks && at < bytes.size(); at += layout.size) {
+    if (any_block(layout.parts[0], &bytes[at], references, test)) return true;
+  }
+  return false;
 }
 
-Leaves leaves_of(const Layout& layout, std::byte* object) {
+void for_each_block(const Layout& layout, std::byte* object, bool references,
+                    absl::FunctionRef<void(std::byte*, size_t)> visit) {
+  any_block(layout, object, references, [&](std::byte* first, size_t size) {
+    visit(first, size);
+    return false;
+  });
+}
+
+Leaves leaves_of(const Layout& layout, std::byte* object, bool references) {
   Leaves leaves;
-  collect(layout, object, leaves);
+  collect(layout, object, references, leaves);
   return leaves;
 }
 

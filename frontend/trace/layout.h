@@ -51,6 +51,7 @@ struct Layout {
   unsigned hidden_kinds = 0;
   bool has_blocks = false;
   bool has_effects = false;
+  bool has_references = false;
 };
 
 /// `text` is a literal. The result lasts as long as the thread.
@@ -59,6 +60,8 @@ const Layout& parse_layout(const char* text);
 /// Visits the memory outside the object itself that it owns and, if asked, refers to.
 void for_each_block(const Layout& layout, std::byte* object, bool references,
                     absl::FunctionRef<void(std::byte*, size_t)> visit);
+bool any_block(const Layout& layout, std::byte* object, bool references,
+               absl::FunctionRef<bool(std::byte*, size_t)> test);
 
 /// An indivisible part. A vector is a leaf for its length and an optional is one for its flag;
 /// their contents follow them.
@@ -68,6 +71,7 @@ struct Leaf {
   size_t length = 0;  // A vector's elements, or the leaves that follow an optional.
 };
 using Leaves = absl::InlinedVector<Leaf, 8>;
-Leaves leaves_of(const Layout& layout, std::byte* object);
+/// A reference is a leaf itself, unless `references` asks for its target's.
+Leaves leaves_of(const Layout& layout, std::byte* object, bool references = false);
 
 }  // namespace dy2st::trace

@@ -72,6 +72,12 @@ Memory::Entries Memory::overlapping(const void* first, size_t size) const {
 Memory::Entries Memory::within(const LocalObject& object, bool references) const {
   if (empty()) return {};
   Entries found = overlapping(object.address, object.size);
+  // Walking a container of containers is slow, and most entries are locals.
+  const auto is_local = [&](SlotId entry) { return is_on_stack(flow_.slot(entry).owner); };
+  if (!object.layout->has_references && is_local(entries_.begin()->second) &&
+      is_local(entries_.rbegin()->second)) {
+    return found;
+  }
   for_each_block(*object.layout, object.address, references, [&](std::byte* first, size_t size) {
     const Entries more = overlapping(first, size);
     found.insert(found.end(), more.begin(), more.end());
@@ -91,16 +97,37 @@ Memory::Entries Memory::on_heap(unsigned kinds) const {
   return found;
 }
 
-Serial Memory::birth_of(const void* address) const {
+const LocalObject* Memory::owner_of(const void* address) const {
   for (const LocalObject& local : std::views::reverse(locals)) {
-    // A destructor with effects can show older objects to the world, even after a failure.
-    if (local.layout->has_effects) break;
-    bool found = contains(local.address, local.size, address);
-    for_each_block(*local.layout, local.address, false,
-                   [&](std::byte* first, size_t size) { found |= contains(first, size, address); });
-    if (found) return local.birth;
+    if (contains(local.address, local.size, address)) return &local;
   }
-  return 0;
+  if (is_on_stack(address)) return nullptr;
+  for (const LocalObject& local : std::views::reverse(locals)) {
+    if (any_block(*local.layout, local.address, false,
+                  [&](std::byte* first, size_t size) { return contains(first, size, address); })) {
+      return &local;
+    }
+  }
+  return nullptr;
+}
+
+Serial Memory::birth_of(const void* address) const {
+  const LocalObject* owner = owner_of(address);
+  if (owner == nullptr) return 0;
+  // A destructor with effects can show older objects to the world, even after a failure.
+  const bool is_shown =
+      std::any_of(owner, locals.data() + locals.size(),
+                  [](const LocalObject& local) { return local.layout->has_effects; });
+  return is_shown ? 0 : owner->birth;
+}
+
+bool Memory::has_effects() const {
+  return std::ranges::any_of(locals,
+                             [](const LocalObject& local) { return local.layout->has_effects; });
+}
+
+bool Memory::is_untracked(const void* address, const void* call_frame) const {
+  return is_on_stack(address) && key(address) < key(call_frame) && owner_of(address) == nullptr;
 }
 
 bool Memory::is_unreachable(const void* address) const {
@@ -110,7 +137,7 @@ bool Memory::is_unreachable(const void* address) const {
 }
 
 bool Memory::outlives_call(const void* address, const void* call_frame) const {
-  return is_on_stack(address) ? key(address) > key(call_frame) : birth_of(address) == 0;
+  return is_on_stack(address) ? key(address) > key(call_frame) : owner_of(address) == nullptr;
 }
 
 }  // namespace dy2st::trace

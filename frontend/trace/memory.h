@@ -40,7 +40,13 @@ class Memory {
   /// The entries of these kinds that a container of unknown layout could own.
   Entries on_heap(unsigned kinds) const;
 
-  /// When the local that holds or owns the address was born; 0 if there is none.
+  /// The local that holds or owns the address; null if there is none.
+  const LocalObject* owner_of(const void* address) const;
+  /// Whether any local's destructor has effects.
+  bool has_effects() const;
+  /// Whether the address is on the call's own stack, in something whose end nothing will report.
+  bool is_untracked(const void* address, const void* call_frame) const;
+  /// When its owner was born; 0 if code outside the call could see it.
   Serial birth_of(const void* address) const;
   /// Whether the address is that of a local number that no pointer can lead to. The rewriter
   /// describes those as plain bytes.

@@ -16,7 +16,7 @@ const char* fix_for(Need::Reason reason) {
     case Need::Reason::kEffect:
       return "move it out of that statement, guard it with a host condition";
     case Need::Reason::kMismatch:
-      return "make both sides alike (see astype, reshape and zeros_like)";
+      return "make both sides alike (for tensors, see astype, reshape and zeros_like)";
     default:
       return "bound it with a host condition, write it as a loop over tensors";
   }

@@ -94,6 +94,10 @@ void Tracer::write(void* address, const Number& value) {
   if (value.known() && flow.is_private(birth)) {
     return entry != 0 ? write_back_entry(entry, value) : store(address, value);
   }
+  if (entry == 0 && birth == 0 && memory.is_untracked(address, call_frame_)) {
+    need_host({Need::Reason::kValue, "writing a number in a temporary", origin_of(value)});
+    return store(address, value);
+  }
   write_entry(entry != 0 ? entry : memory.add(address, value.kind(), birth), value);
   settle_for(*frame);
 }
@@ -126,6 +130,46 @@ void Tracer::publish(const Memory::Entries& entries, bool for_writing, std::stri
       return need_host(
           {Need::Reason::kValue, std::string(what), state.known ? kAnySerial : state.origin});
     }
+  }
+}
+
+void Tracer::publish(const LocalObject& object, bool for_writing, const char* what) {
+  if (memory.empty()) return;
+  publish(memory.within(object, true), for_writing, what);
+  publish(memory.on_heap(object.layout->hidden_kinds), for_writing, what);
+}
+
+void Tracer::publish_kinds(unsigned kinds, const char* what) {
+  Memory::Entries entries = memory.all();
+  entries.erase(std::ranges::remove_if(entries,
+                                       [&](SlotId entry) {
+                                         const Slot& slot = flow.slot(entry);
+                                         return (bit_of(slot.kind) & kinds) == 0 ||
+                                                memory.is_unreachable(slot.owner);
+                                       })
+                    .begin(),
+                entries.end());
+  publish(entries, false, what);
+}
+
+void Tracer::watch(const LocalObject& object, bool for_writing, const char* what) {
+  publish(object, for_writing, what);
+  if (!std::exchange(frame->watching, true)) unwatch(frame);
+  watches_.push_back({frame, object, for_writing, what});
+}
+
+void Tracer::unwatch(const void* frame_or_object) {
+  std::erase_if(watches_, [&](const Watch& watch) {
+    return watch.frame == frame_or_object || watch.object.address == frame_or_object;
+  });
+}
+
+void Tracer::publish_watched(const staged::Frame& caller) {
+  if (caller.watched_kinds != 0)
+    publish_kinds(caller.watched_kinds, "a number that a call changed");
+  for (size_t i = 0; caller.watching && i < watches_.size(); ++i) {
+    const Watch watch = watches_[i];
+    if (watch.frame == &caller) publish(watch.object, watch.for_writing, watch.what);
   }
 }
 

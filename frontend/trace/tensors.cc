@@ -23,10 +23,12 @@ void Tracer::birth(Handle& handle) {
   handle.slot_ = flow.add_slot(Role::kTensor, &handle, flow.now());
   handle.tracer_ = id_;
   flow.share_base(handle.slot_, std::move(handle.array_), site());
+  young_.push_back({handle.slot_, flow.slot(handle.slot_).generation, 0});
 }
 
 void Tracer::death(const Handle& handle) {
   if (owns(handle)) {
+    if (!young_.empty() && young_.back().slot == handle.slot_) young_.pop_back();
     flow.free_slot(std::exchange(handle.slot_, 0));
   } else if (const auto it = shared_.find(&handle); it != shared_.end()) {
     flow.free_slot(it->second);
@@ -166,7 +168,7 @@ void Tracer::before_check() {
 }
 
 void Tracer::check(std::span<const Var> operands, std::string message) {
-  protect_escaped();
+  if (!tape.can_fail() && !flow.in_region()) age_tensors();
   tape.check(operands, {site(), std::move(message)});
   settle_for(*frame);
 }

@@ -69,11 +69,12 @@ void Tracer::run(Function& function, absl::FunctionRef<void()> body) {
   const absl::Cleanup restore = [&] {
     detail::recording = false;
     active = outer;
-    tracer->write_back(nullptr, false);
+    tracer->write_back(nullptr);
     tracer->flow.reset();
     tracer->tape.forget_types();
     tracer->flow.open(Construct::Form::kBlock, {});
     tracer->begin_piece();
+    tracer->loop_hints.clear();
     tracer->deferred_ = tracer->refusal_ = nullptr;
     function.finish_call(tracer->report_);
     tracer->report_.clear();

@@ -56,9 +56,9 @@ class Tracer {
 
   /// Runs the graph so far. In a region, it throws a Transfer unless this path is the real one.
   void flush();
-  /// Call before anything that may make the graph fail: tensors just stored in the caller's
-  /// containers have no earlier value to keep.
-  void protect_escaped();
+  /// Call before a region opens or a check is recorded. A handle does not know what holds it, so
+  /// from here on each is taken to live as long as the region that it was born in.
+  void age_tensors();
 
   // The host (host.cc).
   /// Returns once everything is known and no region is open.
@@ -118,6 +118,13 @@ class Tracer {
   SlotId entry_at(void* address, Kind kind);
   /// Makes memory hold what these entries do. For writing, they must be gone, too.
   void publish(const Memory::Entries& entries, bool for_writing, std::string_view what);
+  void publish(const LocalObject& object, bool for_writing, const char* what);
+  void publish_kinds(unsigned kinds, const char* what);
+  /// Publishes an object now, and again after each call in the rest of the statement, since the
+  /// code that uses it runs only once all its arguments are evaluated.
+  void watch(const LocalObject& object, bool for_writing, const char* what);
+  void unwatch(const void* frame_or_object);
+  void publish_watched(const staged::Frame& caller);
   /// Gives an optional a payload of zeros, and its flag an entry.
   SlotId engage(void* flag, const Layout& optional);
   void before_writing(const void* first, size_t size, std::string_view what);
@@ -134,7 +141,8 @@ class Tracer {
   uint64_t writes = 0;
   std::string own_error;  // The message of the last Error that the user threw.
   int open_tries = 0;
-  bool may_have_escapes = false;
+  /// The local numbers that each loop has had to widen in this call, by its address and line.
+  absl::flat_hash_map<std::pair<const void*, int>, std::vector<std::pair<void*, Kind>>> loop_hints;
   int64_t unrolling = 1;  // The product of the trips of the short loops being unrolled.
 
  private:
@@ -143,10 +151,16 @@ class Tracer {
     size_t depth;
   };
 
-  struct Escaped {
+  struct Held {
     SlotId slot;
     uint32_t generation;
     Var var;
+  };
+  struct Watch {
+    const staged::Frame* frame;
+    LocalObject object;
+    bool for_writing;
+    const char* what;
   };
   class Values;
 
@@ -158,8 +172,9 @@ class Tracer {
   void begin_piece();
   std::vector<Exit> close_tape();
   void add_outputs(SlotId id, const State& state, std::vector<Var>& outputs) const;
-  void write_back(const Values* values, bool only_outside);
-  void recover_escaped();
+  void write_back(const Values* values);
+  /// After a failure, computes the tensors that were stored before it and have no earlier value.
+  void recover_tensors();
   void write_back_entry(SlotId entry, const Number& value);
   void finish(const std::exception_ptr& thrown);
 
@@ -174,8 +189,10 @@ class Tracer {
   const void* call_frame_ = nullptr;
   /// Says how the graph ended: 0 at the tape's end, n with throw n, -n by exit n.
   Var outcome_ = 0;
-  std::vector<Escaped> escaped_;
-  Tape::Mark escaped_mark_;
+  std::vector<Held> young_;
+  std::vector<Held> recoverable_;
+  Tape::Mark infallible_;  // The tape up to here cannot fail.
+  std::vector<Watch> watches_;
 };
 
 }  // namespace dy2st::trace

@@ -59,8 +59,7 @@ dy2st::Tensor other(dy2st::Tensor unlucky) {
 })");
   const Result result = compile_leniently(saboteur("parts", "unlucky > 0"));
   EXPECT_THAT(result, ExitsWith(0));
-  EXPECT_THAT(result.errors,
-              HasSubstr("does not compile, so static calls will refuse its function"));
+  EXPECT_THAT(result.errors, HasSubstr("the staged copy of `other` at main.cc:"));
   EXPECT_EQ(run({"./program"}).output, kHalveOutput);
 }
 

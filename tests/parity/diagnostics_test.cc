@@ -1,4 +1,5 @@
 // Each message of docs/errors.md.
+#include <future>
 #include <iostream>
 #include <mutex>
 #include <string>
@@ -207,15 +208,19 @@ TEST(Diagnostics, RunTimeErrorsGiveTheLine) {
 
 TEST(Diagnostics, APendingTensorOnAnotherThread) {
   std::string message;
+  std::promise<const Tensor*> job;
+  std::future<const Tensor*> given = job.get_future();
+  std::thread worker([&] {
+    try {
+      given.get()->item<int>();
+    } catch (const ConversionError& error) {
+      message = error.what();
+    }
+  });
   to_static([&](Tensor n) {
     const Tensor pending = n + 1;
-    std::thread([&] {
-      try {
-        pending.item<int>();
-      } catch (const ConversionError& error) {
-        message = error.what();
-      }
-    }).join();
+    job.set_value(&pending);
+    worker.join();
   })(i64(1));
   EXPECT_THAT(message, HasSubstr("used on another thread"));
 }

@@ -221,30 +221,34 @@ Number invert(const Number& number) {
   return convert(Number::of(~number.bits()), number.kind());
 }
 
-Number math(const char* name, std::initializer_list<Number> arguments) {
+Number math(const char* name, const Argument& a, const Argument& b, const Argument& c) {
+  const auto value = [](const Argument& argument) {
+    return argument.address != nullptr ? read_number(argument.address, argument.number.kind())
+                                       : argument.number;
+  };
   const std::string_view function = name;
-  const Number* x = arguments.begin();
-  const Kind kind = x[0].kind();
-  const auto less = [](const Number& a, const Number& b) { return binary(Operator::kLT, a, b); };
+  const Number x = value(a);
+  const Number y = value(b);
+  const Kind kind = x.kind();
+  const auto less = [](const Number& lhs, const Number& rhs) {
+    return binary(Operator::kLT, lhs, rhs);
+  };
   const auto infinity = [&] {
     return convert(Number::of(std::numeric_limits<double>::infinity()), kind);
   };
-  if (function == "min") return select(less(x[1], x[0]), x[1], x[0]);
-  if (function == "max") return select(less(x[0], x[1]), x[1], x[0]);
-  if (function == "clamp") return math("min", {math("max", {x[0], x[1]}), x[2]});
+  if (function == "min") return select(less(y, x), y, x);
+  if (function == "max") return select(less(x, y), y, x);
+  if (function == "clamp") return math("min", math("max", x, y), c);
   if (function == "abs") {
-    return is_float(kind) ? math("fabs", {x[0]})
-                          : select(less(x[0], constant(0, kind)), negate(x[0]), x[0]);
+    return is_float(kind) ? math("fabs", x) : select(less(x, constant(0, kind)), negate(x), x);
   }
-  if (function == "isnan") return binary(Operator::kNE, x[0], x[0]);
-  if (function == "isinf") return binary(Operator::kEQ, math("fabs", {x[0]}), infinity());
-  if (function == "isfinite") return less(math("fabs", {x[0]}), infinity());
-  if (function == "signbit") {
-    return less(math("copysign", {constant(1, kind), x[0]}), constant(0, kind));
-  }
-  if (function == "square") return binary(Operator::kMul, x[0], x[0]);
-  if (function == "reciprocal") return binary(Operator::kDiv, constant(1, kind), x[0]);
-  return call_libm(function, x[0], x[arguments.size() - 1]);
+  if (function == "isnan") return binary(Operator::kNE, x, x);
+  if (function == "isinf") return binary(Operator::kEQ, math("fabs", x), infinity());
+  if (function == "isfinite") return less(math("fabs", x), infinity());
+  if (function == "signbit") return less(math("copysign", constant(1, kind), x), constant(0, kind));
+  if (function == "square") return binary(Operator::kMul, x, x);
+  if (function == "reciprocal") return binary(Operator::kDiv, constant(1, kind), x);
+  return call_libm(function, x, y);
 }
 
 Number read_number(const void* address, Kind kind) { return Tracer::current().read(address, kind); }

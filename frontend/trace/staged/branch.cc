@@ -30,7 +30,7 @@ If::If(Frame& frame, const Number& condition)
   Tracer& tracer = Tracer::current();
   tracer.poll();
   if (!is_staged_) return;
-  tracer.protect_escaped();
+  tracer.age_tensors();
   tracer.tape.append(trace::Code::kIf, tracer.site(), 0, {{tracer.var_of(condition)}});
   tracer.flow.open(Form::kThen, tracer.site());
 }

@@ -30,7 +30,8 @@ void Frame::reset(const char* source, int first_line, const char* function) {
   line = first_line;
   name = function;
   reason = nullptr;
-  dead = unstaged = modifying = is_noexcept = false;
+  watched_kinds = 0;
+  dead = unstaged = modifying = watching = is_noexcept = false;
   parent = nullptr;
   pending = token = nullptr;
   body = nullptr;
@@ -59,6 +60,15 @@ void Frame::enter(const char* source, int first_line, const char* function, uint
   serial = tracer.flow.now();
   writes = tracer.writes;
   tracer.frame = this;
+  if (!parent->dead || !tracer.flow.in_region()) return;
+  // Only a destructor can have called this, on its way out of a path whose jump is already
+  // recorded.
+  is_noexcept = true;
+  try {
+    tracer.refuse({Need::Reason::kEffect, "a destructor"});
+  } catch (...) {
+    tracer.defer();
+  }
 }
 
 Carry* Frame::arguments() const { return token != nullptr ? token->arguments : nullptr; }
@@ -67,7 +77,9 @@ void Frame::leave() noexcept {
   if (mode_ == Mode::kSuspended) {
     recording = true;
   } else {
-    Tracer::current().frame = parent;
+    Tracer& tracer = Tracer::current();
+    tracer.unwatch(this);
+    tracer.frame = parent;
   }
 }
 
@@ -145,12 +157,12 @@ void effect(Frame& frame, const char* what) {
     tracer.settle(what);
   }
   frame.unstaged = true;
-  tracer.may_have_escapes = true;
 }
 
 void observe_all(const char* what) {
   Tracer& tracer = Tracer::current();
   tracer.publish(tracer.memory.all(), false, what);
+  tracer.frame->watched_kinds = ~0U;
 }
 
 void require_nothing_pending(const char* what) {
@@ -187,8 +199,10 @@ Eager::Eager(bool& is_initialised) : was_recording_(recording) {
 
 void Eager::initialised(bool& is_initialised) {
   std::atomic_ref(is_initialised).store(true, std::memory_order_release);
-  recording = was_recording_;
+  end();
 }
+
+void Eager::end() const { recording = was_recording_; }
 
 Eager::~Eager() { recording = was_recording_; }
 

@@ -23,6 +23,8 @@ bool same_host_value(const Leaf& a, const Leaf& b) {
     case Form::kPlain:
       return a.layout->size == b.layout->size &&
              std::memcmp(a.address, b.address, a.layout->size) == 0;
+    case Form::kReference:
+      return std::memcmp(a.address, b.address, sizeof(void*)) == 0;
     case Form::kString:
       return *reinterpret_cast<std::string*>(a.address) ==
              *reinterpret_cast<std::string*>(b.address);

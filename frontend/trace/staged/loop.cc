@@ -18,6 +18,7 @@ constexpr int64_t kShortLoop = 4;
 constexpr int64_t kShortNest = 16;
 /// A loop of host arithmetic keeps its numbers known until it has recorded this much.
 constexpr size_t kHostLoopInstructions = 256;
+constexpr int64_t kHostTripsInRegion = 4096;
 constexpr int kMaxPeeledTrips = 2;
 constexpr int64_t kMaxUnrolledTrips = 1024;
 constexpr int64_t kUnrolledTripsPerGraph = 64;
@@ -87,7 +88,9 @@ void Loop::test(const Number& condition) {
 bool Loop::begin_trip() {
   Tracer& tracer = Tracer::current();
   const bool has_exits = tracer.flow.construct(depth_).edges > 0;
-  if (may_stage_ && ((traits_ & kUsesTensors) != 0 || has_exits ||
+  // On a path that never runs, a host loop may have no end.
+  const bool may_run_away = ++trips_ > kHostTripsInRegion && tracer.flow.in_region();
+  if (may_stage_ && ((traits_ & kUsesTensors) != 0 || has_exits || may_run_away ||
                      tracer.tape.size() > tape_size_ + kHostLoopInstructions)) {
     if (!tracer.function()->is_unrolled(tracer.site())) return begin_staged_trip();
     may_stage_ = false;
@@ -111,13 +114,19 @@ bool Loop::begin_trip() {
 bool Loop::begin_staged_trip() {
   Tracer& tracer = Tracer::current();
   if (!attempts_) attempts_ = std::make_unique<Attempts>();
-  tracer.protect_escaped();
+  tracer.age_tensors();
   attempts_->checkpoint = tracer.flow.checkpoint();
   tracer.tape.append(trace::Code::kLoop, tracer.site());
   tracer.flow.open(Form::kLoop, tracer.site());
   tracer.flow.top().could_run_on_host = test_was_known_;
   is_staged_ = true;
   for (const trace::Widening& widening : attempts_->widenings) tracer.flow.widen(widening);
+  // Without these, each retrace of an outer loop would make every inner one retrace too.
+  if (const auto hints = tracer.loop_hints.find({this, line_}); hints != tracer.loop_hints.end()) {
+    for (const auto& [address, kind] : hints->second) {
+      if (tracer.memory.owner_of(address) != nullptr) vary(address, kind);
+    }
+  }
   phase_ = Phase::kEntry;
   return true;
 }
@@ -149,6 +158,14 @@ bool Loop::finish() {
   Tracer& tracer = Tracer::current();
   if (is_staged_) {
     tracer.flow.close(false);
+    for (const trace::Widening& widening : attempts_->widenings) {
+      const trace::Slot& slot = tracer.flow.slot(widening.slot);
+      if (slot.generation != widening.generation || slot.role != trace::Slot::Role::kEntry ||
+          !tracer.flow.is_in_loop_since(0)) {
+        continue;
+      }
+      tracer.loop_hints[{this, line_}].emplace_back(const_cast<void*>(slot.owner), slot.kind);
+    }
   } else if (attempts_ && attempts_->reason == Reason::kIndex) {
     tracer.function()->remember_unrolled(tracer.site());
   }

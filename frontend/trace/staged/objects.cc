@@ -5,6 +5,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "dy2st/error.h"
+#include "dy2st/staged/guards.h"
 #include "dy2st/staged/result.h"
 #include "dy2st/tensor.h"
 #include "frontend/trace/staged/leaves.h"
@@ -27,11 +28,6 @@ void for_each_range(const LocalObject& object, bool references,
                     absl::FunctionRef<void(std::byte*, size_t)> visit) {
   visit(object.address, object.size);
   for_each_block(*object.layout, object.address, references, visit);
-}
-
-void publish(Tracer& tracer, const LocalObject& object, bool for_writing, const char* what) {
-  tracer.publish(tracer.memory.within(object, true), for_writing, what);
-  tracer.publish(tracer.memory.on_heap(object.layout->hidden_kinds), for_writing, what);
 }
 
 trace::Memory::Entries owned_entries(Tracer& tracer, LocalObject object) {
@@ -75,6 +71,7 @@ Local::~Local() noexcept(false) {
   const trace::Layout& layout = *object.layout;
   const absl::Cleanup forget = [&] {
     tracer.memory.locals.pop_back();
+    tracer.unwatch(object.address);
     tracer.erase_entries(tracer.memory.within(object, false));
     if (!tracer.tape.borrows()) return;
     if (layout.hidden_kinds != 0) tracer.tape.snapshot(nullptr, std::numeric_limits<size_t>::max());
@@ -92,8 +89,12 @@ Local::~Local() noexcept(false) {
   });
 }
 
-Constructing::Constructing(Object object) : exceptions_(std::uncaught_exceptions()) {
-  push(Tracer::current(), object, false);
+Constructing::Constructing(Object object, ResultBase& body)
+    : body_(body), exceptions_(std::uncaught_exceptions()) {
+  Tracer& tracer = Tracer::current();
+  push(tracer, object, true);
+  // It outlives every path through the constructor.
+  tracer.memory.locals.back().birth = tracer.frame->serial;
 }
 
 Constructing::~Constructing() noexcept(false) {
@@ -104,7 +105,15 @@ Constructing::~Constructing() noexcept(false) {
     tracer.erase_entries(tracer.memory.within(object, false));
   };
   if (std::uncaught_exceptions() > exceptions_) return;
-  tracer.publish(tracer.memory.within(object, false), true, "a number set by a constructor");
+  body_.close();
+  constexpr const char* kWhat = "a number set by a constructor";
+  const Call* token = tracer.frame->token;
+  tracer.publish(owned_entries(tracer, object), true, kWhat);
+  if (token != nullptr && token->result.carry != nullptr) {
+    tracer.send(token->result, object.address, object.size, kWhat);
+  } else {
+    tracer.publish(tracer.memory.overlapping(object.address, object.size), true, kWhat);
+  }
 }
 
 TensorParameter::~TensorParameter() {
@@ -112,20 +121,17 @@ TensorParameter::~TensorParameter() {
 }
 
 void observe_object(Object object, const char* what) {
-  Tracer& tracer = Tracer::current();
-  if (!tracer.memory.empty()) publish(tracer, describe(object), false, what);
+  if (recording) Tracer::current().watch(describe(object), false, what);
+}
+
+void capture(Object object, const char* what) {
+  Tracer::current().publish(describe(object), false, what);
 }
 
 void observe_kinds(unsigned kinds, const char* what) {
   Tracer& tracer = Tracer::current();
-  trace::Memory::Entries entries;
-  for (const trace::SlotId entry : tracer.memory.all()) {
-    const trace::Slot& slot = tracer.flow.slot(entry);
-    if ((trace::bit_of(slot.kind) & kinds) != 0 && !tracer.memory.is_unreachable(slot.owner)) {
-      entries.push_back(entry);
-    }
-  }
-  tracer.publish(entries, false, what);
+  tracer.publish_kinds(kinds, what);
+  tracer.frame->watched_kinds |= kinds;
 }
 
 void modify_object(Object object, const char* what) {
@@ -133,7 +139,9 @@ void modify_object(Object object, const char* what) {
   if (!recording) return;
   tracer.poll();
   const LocalObject target = describe(object);
-  const trace::Serial birth = tracer.memory.birth_of(target.address);
+  // What it refers to may be anywhere.
+  const trace::Serial birth =
+      target.layout->has_references ? 0 : tracer.memory.birth_of(target.address);
   if (!tracer.flow.is_private(birth)) tracer.need_host({Need::Reason::kEffect, what});
   if (tracer.tape.borrows()) {
     if (target.size == 0 || target.layout->hidden_kinds != 0) tracer.settle(what);
@@ -141,11 +149,10 @@ void modify_object(Object object, const char* what) {
       tracer.before_writing(first, size, what);
     });
   }
-  publish(tracer, target, true, what);
+  tracer.watch(target, true, what);
   if (birth != 0) return;
   // The rest of the statement comes before the write, and must not leave a failure pending.
   tracer.frame->modifying = true;
-  tracer.may_have_escapes = true;
 }
 
 void before_move(Object object) {
@@ -182,14 +189,14 @@ bool assign_object(Object target, Object source, const char* what) {
   const LocalObject to = describe(target);
   const LocalObject from = describe(source);
   if (!tracer.is_quiet()) {
-    const trace::Leaves targets = leaves_of(*to.layout, to.address);
-    const trace::Leaves sources = leaves_of(*from.layout, from.address);
+    const trace::Leaves targets = leaves_of(*to.layout, to.address, true);
+    const trace::Leaves sources = leaves_of(*from.layout, from.address, true);
     if (compare_structure(targets, sources).what == Difference::What::kNone) {
       copy_leaves(tracer, targets, sources);
       return true;
     }
   }
-  publish(tracer, from, false, what);
+  tracer.publish(from, false, what);
   tracer.publish(owned_entries(tracer, from), true, what);
   modify_object(target, what);
   return false;
@@ -200,8 +207,8 @@ bool swap_objects(Object a, Object b, const char* what) {
   if (!recording) return false;
   const trace::Layout& layout = *describe(a).layout;
   if (!tracer.is_quiet()) {
-    const trace::Leaves first = leaves_of(layout, static_cast<std::byte*>(a.address));
-    const trace::Leaves second = leaves_of(layout, static_cast<std::byte*>(b.address));
+    const trace::Leaves first = leaves_of(layout, static_cast<std::byte*>(a.address), true);
+    const trace::Leaves second = leaves_of(layout, static_cast<std::byte*>(b.address), true);
     const auto is_optional = [](const trace::Leaf& leaf) {
       return leaf.layout->form == trace::Layout::Form::kOptional;
     };

@@ -20,6 +20,8 @@ using trace::Tracer;
 namespace {
 
 constexpr int kMaxRecursion = 32;
+/// Recursion that host numbers end may have no end on a path that never runs.
+constexpr int kMaxHostRecursion = 512;
 
 Leaves leaves_at(LayoutText layout, void* value) {
   return leaves_of(trace::parse_layout(layout), static_cast<std::byte*>(value));
@@ -36,15 +38,20 @@ void require_one_type(Tracer& tracer, const Leaves& leaves, const char* subject)
 void check_recursion(Tracer& tracer, const Frame& frame) {
   if (!tracer.flow.in_region()) return;
   int depth = 0;
+  int conditional = 0;
   for (const Frame* caller = frame.parent; caller != nullptr; caller = caller->parent) {
-    if (caller->body == frame.body && caller->serial < tracer.flow.region()->serial) ++depth;
+    if (caller->body != frame.body) continue;
+    ++depth;
+    if (caller->serial < tracer.flow.region_serial()) ++conditional;
   }
-  if (depth < (tracer.allows_breaks() ? 1 : kMaxRecursion)) return;
+  const bool on_tensor = conditional >= (tracer.allows_breaks() ? 1 : kMaxRecursion);
+  if (!on_tensor && depth < kMaxHostRecursion) return;
+  const std::string what = "recursion under a tensor condition";
   tracer.need_host(
-      {Need::Reason::kLimit, tracer.allows_breaks()
-                                 ? "recursion under a tensor condition"
-                                 : absl::StrCat("recursion under a tensor condition has gone ",
-                                                kMaxRecursion, " calls deep")});
+      {Need::Reason::kLimit,
+       tracer.allows_breaks()
+           ? what
+           : absl::StrCat(what, " has gone ", on_tensor ? conditional : depth, " calls deep")});
 }
 
 /// Code that called without a token reads numbers from memory.
@@ -52,6 +59,7 @@ void return_to_untraced(Tracer& tracer, const Frame& frame) {
   const bool ends_call = frame.parent->parent == nullptr;
   if (ends_call && !tracer.flow.in_region()) return tracer.settle("");
   tracer.settle_for(*frame.parent);
+  if (tracer.writes > frame.writes) tracer.publish_watched(*frame.parent);
   if (frame.token != nullptr) return;
   trace::Memory::Entries written;
   for (const trace::SlotId entry : tracer.memory.all()) {

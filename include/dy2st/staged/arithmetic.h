@@ -37,8 +37,20 @@ Number binary(Operator op, const Number& lhs, const Number& rhs);
 Number negate(const Number& number);
 /// `~` of an integer, `!` of a bool.
 Number invert(const Number& number);
-/// The function of <cmath> or <algorithm> called `name`.
-Number math(const char* name, std::initializer_list<Number> arguments);
+
+/// An argument of `math`. A reference is read only once all the arguments are evaluated.
+struct Argument {
+  Argument(const Number& value) : number(value) {}
+  Argument(const void* reference, Kind kind) : number(kind, 0), address(reference) {}
+
+  Number number;
+  const void* address = nullptr;
+};
+
+/// The function of <cmath> or <algorithm> called `name`. It is no braced list, so that the compiler
+/// evaluates the arguments in the order that it gives the original's.
+Number math(const char* name, const Argument& a, const Argument& b = Number(),
+            const Argument& c = Number());
 
 Number read_number(const void* address, Kind kind);
 void write_number(void* address, const Number& value);
@@ -100,6 +112,35 @@ template <class T>
 Num<T> read(const T& source) {
   return Num<T>(read_number(&source, kind_of<T>()));
 }
+
+template <class T>
+Argument reference(const T& source) {
+  return {&source, kind_of<T>()};
+}
+
+/// `variable + f()`, or another operator whose operands can be swapped. C++ leaves their order
+/// open: Clang reads the variable first, and GCC last.
+template <class T>
+class LeftVariable {
+ public:
+#ifdef __clang__
+  explicit LeftVariable(const T& variable) : value_(read(variable)) {}
+#else
+  explicit LeftVariable(const T& variable) : variable_(variable) {}
+#endif
+
+  Num<T> apply(Operator op, const Number& rhs) const { return value().apply(op, rhs); }
+  Num<bool> compare(Operator op, const Number& rhs) const { return value().compare(op, rhs); }
+
+ private:
+#ifdef __clang__
+  Num<T> value() const { return value_; }
+  Num<T> value_;
+#else
+  Num<T> value() const { return read(variable_); }
+  const T& variable_;
+#endif
+};
 
 /// `target++` or `target--`.
 template <class T>

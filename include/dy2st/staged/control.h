@@ -96,6 +96,7 @@ class Loop : Construct {
   bool is_staged_ = false;
   bool test_was_known_ = true;
   bool may_stage_;
+  int64_t trips_ = 0;
   int64_t unrolled_ = 0;
   int64_t outer_unrolling_;
   size_t tape_size_;

@@ -100,7 +100,8 @@ class Frame {
   /// Starts a statement.
   void at(int statement_line) {
     line = statement_line;
-    unstaged = modifying = false;
+    unstaged = modifying = watching = false;
+    watched_kinds = 0;
   }
 
   // The rest is for the tracer, and is set only in a static call.
@@ -111,6 +112,8 @@ class Frame {
   bool dead;       // A jump has ended the path being traced.
   bool unstaged;   // Code that cannot be traced may be running, so nothing may be left pending.
   bool modifying;  // A host object may be about to change, so no failure may be left pending.
+  bool watching;   // The tracer has objects that untraced code in this statement uses,
+  unsigned watched_kinds;  // and it may reach numbers of these kinds.
   bool is_noexcept;
   Frame* parent;
   Call* pending;     // The innermost call whose callee has not begun.
@@ -202,6 +205,7 @@ class Eager {
   ~Eager();
 
   void initialised(bool& is_initialised);
+  void end() const;
 
  private:
   bool was_recording_;

@@ -47,12 +47,13 @@ class Local {
 /// Stands for `*this` while a constructor runs.
 class Constructing {
  public:
-  explicit Constructing(Object object);
+  Constructing(Object object, ResultBase& body);
   Constructing(const Constructing&) = delete;
   Constructing& operator=(const Constructing&) = delete;
   ~Constructing() noexcept(false);
 
  private:
+  ResultBase& body_;
   int exceptions_;
 };
 
@@ -98,6 +99,7 @@ enum class Source : uint8_t { kCopied, kMoved, kTemporary };
 
 // `what` completes "... needs the host".
 void observe_object(Object object, const char* what);
+void capture(Object object, const char* what);
 void observe_kinds(unsigned kinds, const char* what);
 void modify_object(Object object, const char* what);
 void carry_object(Carry::Place place, Object object, Source source);
@@ -109,8 +111,6 @@ void consume_object(Object object);
 bool assign_object(Object target, Object source, const char* what);
 bool swap_objects(Object a, Object b, const char* what);
 void name_tensor(const Tensor& tensor, const char* name);
-/// Fails the path being traced, which may never run, where going on could crash.
-void require_valid(bool ok, const char* fault);
 
 /// For an object that untraced code reads.
 template <class T>
@@ -209,37 +209,5 @@ T& named(T& tensor, const char* name) {
   name_tensor(tensor, name);
   return tensor;
 }
-
-template <class T>
-T&& not_null(T&& pointer) {
-  require_valid(static_cast<bool>(pointer), "an empty pointer or optional is read");
-  return std::forward<T>(pointer);
-}
-
-template <class T>
-T&& not_empty(T&& container) {
-  require_valid(!container.empty(), "an empty container is read");
-  return std::forward<T>(container);
-}
-
-template <class T>
-class Indexed {
- public:
-  explicit Indexed(T&& container) : container_(container) {}
-
-  template <class I>
-  decltype(auto) at(I index) const {
-    // A string's terminator, and the address just past an array, may be taken.
-    constexpr bool kPastEnd = requires { container_.c_str(); };
-    require_valid(static_cast<size_t>(index) < std::size(container_) + (kPastEnd ? 1 : 0),
-                  "an index is out of range for its container");
-    return std::forward<T>(container_)[index];
-  }
-
- private:
-  T& container_;
-};
-template <class T>
-Indexed(T&&) -> Indexed<T>;
 
 }  // namespace dy2st::staged
