@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -19,6 +20,8 @@
 
 namespace dy2st::runtime {
 namespace {
+
+using Clock = StallGuard::Clock;
 
 constexpr size_t kMostPrimitives = 256;
 
@@ -67,6 +70,7 @@ struct Plan {
   dnnl::memory b;
   dnnl::memory c;
   dnnl::matmul primitive;
+  Clock::duration fastest = Clock::duration::max();
 };
 
 /// One for each thread, since a primitive's scratch memory belongs to the thread that made it.
@@ -74,7 +78,9 @@ class Planner {
  public:
   void multiply(int64_t m, int64_t k, int64_t n, const Operand& a, const Operand& b, float* c,
                 int64_t c_row_stride) {
-    const int threads = omp_in_parallel() != 0 ? 1 : thread_count();
+    StallGuard& guard = StallGuard::current();
+    const int threads =
+        omp_in_parallel() == 0 && guard.allows_fork(Clock::now()) ? thread_count() : 1;
     const ThreadCountScope scope(threads);
     const Key key = {
         m,      k, n, a.row_stride, a.column_stride, b.row_stride, b.column_stride, c_row_stride,
@@ -87,21 +93,39 @@ class Planner {
                     describe(k, n, b.row_stride, b.column_stride), describe(m, n, c_row_stride, 1));
       found = plans_.emplace(key, plan).first;
     }
-    const Plan& plan = found->second;
+    Plan& plan = found->second;
     plan.a.set_data_handle(const_cast<float*>(a.data));
     plan.b.set_data_handle(const_cast<float*>(b.data));
     plan.c.set_data_handle(c);
+    const Clock::time_point start = Clock::now();
     plan.primitive.execute(
         stream_, {{DNNL_ARG_SRC, plan.a}, {DNNL_ARG_WEIGHTS, plan.b}, {DNNL_ARG_DST, plan.c}});
     stream_.wait();
+    const Clock::time_point end = Clock::now();
+    plan.fastest = std::min(plan.fastest, end - start);
+    if (threads == 1) return;
+    // oneDNN does not say how long it waited. Any team should do as well as two threads.
+    const Clock::duration worked = time_on_one_thread(key) / 2;
+    guard.record(end, worked, end - start - worked);
   }
 
  private:
+  /// m, k and n, five strides, and the number of threads.
   using Key = std::array<int64_t, 9>;
   using Layout = dnnl::memory::desc;
 
   static Layout describe(int64_t rows, int64_t columns, int64_t down, int64_t across) {
     return {{rows, columns}, dnnl::memory::data_type::f32, dnnl::memory::dims{down, across}};
+  }
+
+  /// A guess until the product has run on one thread. If the guess is low enough to cause a pause,
+  /// that pause corrects it.
+  Clock::duration time_on_one_thread(Key key) const {
+    constexpr int64_t kTermsPerNanosecond = 16;
+    key.back() = 1;
+    const auto found = plans_.find(key);
+    if (found != plans_.end()) return found->second.fastest;
+    return std::chrono::nanoseconds(key[0] * key[1] * key[2] / kTermsPerNanosecond);
   }
 
   Plan make_plan(const Layout& a, const Layout& b, const Layout& c) const {

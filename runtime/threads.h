@@ -1,6 +1,7 @@
 // Every parallel loop runs on OpenMP's threads, which oneDNN shares: a second pool would fight it.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 
 namespace dy2st::runtime {
@@ -12,11 +13,33 @@ inline constexpr int64_t kParallelWork = int64_t{1} << 16;
 int thread_count();
 void set_thread_count(int count);
 
+/// OpenMP's threads spin at the end of a loop. If another process has taken one's core, the rest
+/// wait a whole time slice, and short forks run a thousand times slower than on one thread. This
+/// pauses threading after forks stall, for longer the more often they do. A lone stall costs
+/// nothing.
+class StallGuard {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// The calling thread's guard. No other thread touches it, so it needs no lock.
+  static StallGuard& current();
+
+  bool allows_fork(Clock::time_point now) const { return now >= resume_; }
+  /// A fork has ended, in which the calling thread worked and waited this long.
+  void record(Clock::time_point now, Clock::duration worked, Clock::duration waited);
+
+ private:
+  Clock::time_point resume_;
+  /// The next pause, in lengths of the stall.
+  int penalty_ = 0;
+};
+
 /// Does the part [begin, end) of a loop. It must not throw.
 using RangeBody = void (*)(void* context, int64_t begin, int64_t end);
 
 /// Cuts [0, count) into at most one nonempty range a thread, and waits for them. No result may
-/// depend on where the cuts fall. Inside another parallel loop, it runs on the calling thread.
+/// depend on where the cuts fall. Inside another parallel loop, or while the StallGuard has paused
+/// threading, it runs on the calling thread.
 /// Generated code calls this by address, as `void(ptr, ptr, i64)`.
 void parallel_for(RangeBody body, void* context, int64_t count) noexcept;
 

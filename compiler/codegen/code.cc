@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "compiler/codegen/index.h"
-#include "compiler/codegen/stall_guard.h"
 #include "dy2st/dtype.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "runtime/threads.h"
 #include "runtime/type.h"
 
 namespace dy2st::codegen {
@@ -299,7 +299,8 @@ void Code::parallel(const Index& count, llvm::Value* threaded, RangeBody body) {
   branch(
       threaded,
       [&] {
-        call("dy2st_parallel_for", guarded_parallel_for, getVoidTy(), {task, context, tasks});
+        void (*const fork)(runtime::RangeBody, void*, int64_t) noexcept = runtime::parallel_for;
+        call("dy2st_parallel_for", fork, getVoidTy(), {task, context, tasks});
       },
       [&] { CreateCall(task, {context, getInt64(0), tasks}); });
 }
