@@ -13,6 +13,7 @@
 #include "compiler/codegen/op_traits.h"
 #include "compiler/codegen/routines.h"
 #include "runtime/gemm.h"
+#include "runtime/sort.h"
 #include "runtime/sum_order.h"
 
 namespace dy2st::codegen {
@@ -87,8 +88,8 @@ void emit_argsort(Frame& frame, const ir::Operation& operation) {
   } else {
     result = frame.allocate(type, extents);
   }
-  const Tensor scratch = frame.allocate({int64, {type.extents[axis], kArgSortScratch}},
-                                        {extents[axis], kArgSortScratch});
+  const Tensor scratch = frame.allocate({int64, {type.extents[axis], runtime::kSortScratch}},
+                                        {extents[axis], runtime::kSortScratch});
   code.call(
       "dy2st_argsort", argsort, code.getVoidTy(),
       {code.getInt64(static_cast<int64_t>(operation.operands[0]->type.dtype)),

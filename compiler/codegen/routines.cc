@@ -1,23 +1,16 @@
 #include "compiler/codegen/routines.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <new>
-#include <numeric>
-#include <span>
-#include <type_traits>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "dy2st/dtype.h"
 #include "dy2st/error.h"
 #include "runtime/buffer.h"
+#include "runtime/sort.h"
 #include "runtime/type.h"
 
 namespace dy2st::codegen {
@@ -31,62 +24,6 @@ struct alignas(runtime::Buffer::kAlignment) Header {
 
 const Header& header_of(const std::byte* elements) {
   return *reinterpret_cast<const Header*>(elements - sizeof(Header));
-}
-
-struct Keyed {
-  uint64_t key;
-  int64_t position;
-  auto operator<=>(const Keyed&) const = default;
-};
-static_assert(2 * sizeof(Keyed) == kArgSortScratch * sizeof(int64_t));
-
-/// Orders as the values do, with the zeros together and NaN last.
-template <class T>
-uint64_t sort_key(T value) {
-  constexpr uint64_t kSign = uint64_t{1} << 63U;
-  if constexpr (std::is_integral_v<T>) {
-    return static_cast<uint64_t>(int64_t{value}) ^ kSign;
-  } else {
-    if (std::isnan(value)) return ~uint64_t{0};
-    const auto size = std::bit_cast<uint64_t>(std::abs(double{value}));
-    return value < 0 ? kSign - size : kSign + size;
-  }
-}
-
-/// A byte at a time, skipping those in which all keys agree. Returns the span that has the result.
-std::span<Keyed> radix_sort(std::span<Keyed> items, std::span<Keyed> spare) {
-  uint64_t differing = 0;
-  for (const Keyed& item : items) differing |= item.key ^ items[0].key;
-  for (unsigned shift = 0; shift < 64; shift += 8) {
-    const auto digit = [&](uint64_t key) { return static_cast<uint8_t>(key >> shift); };
-    if (digit(differing) == 0) continue;
-    std::array<size_t, 256> starts{};
-    for (const Keyed& item : items) ++starts[digit(item.key)];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
-    for (const Keyed& item : items) spare[starts[digit(item.key)]++] = item;
-    std::swap(items, spare);
-  }
-  return items;
-}
-
-template <class T>
-void argsort_rows(const void* data, int64_t outer, int64_t length, int64_t inner, void* scratch,
-                  int64_t* result) {
-  constexpr int64_t kShortestRadixSort = 100;
-  const std::span both(static_cast<Keyed*>(scratch), 2 * length);
-  for (int64_t row = 0; row < outer * inner; ++row) {
-    const int64_t first = (row / inner * length * inner) + (row % inner);
-    std::span items = both.first(length);
-    for (int64_t i = 0; i < length; ++i) {
-      items[i] = {sort_key(static_cast<const T*>(data)[first + (i * inner)]), i};
-    }
-    if (length < kShortestRadixSort) {
-      std::ranges::sort(items);
-    } else {
-      items = radix_sort(items, both.last(length));
-    }
-    for (int64_t i = 0; i < length; ++i) result[first + (i * inner)] = items[i].position;
-  }
 }
 
 }  // namespace
@@ -130,17 +67,11 @@ void Heap::rethrow() const {
 
 void argsort(int64_t dtype, const void* data, int64_t outer, int64_t length, int64_t inner,
              void* scratch, int64_t* result) noexcept {
-  switch (static_cast<DType>(dtype)) {
-    case bool_:
-      return argsort_rows<uint8_t>(data, outer, length, inner, scratch, result);
-    case int32:
-      return argsort_rows<int32_t>(data, outer, length, inner, scratch, result);
-    case int64:
-      return argsort_rows<int64_t>(data, outer, length, inner, scratch, result);
-    case float32:
-      return argsort_rows<float>(data, outer, length, inner, scratch, result);
-    case float64:
-      return argsort_rows<double>(data, outer, length, inner, scratch, result);
+  if (length == 0) return;
+  for (int64_t line = 0; line < outer * inner; ++line) {
+    const int64_t first = (line / inner * length * inner) + (line % inner);
+    runtime::argsort_line(static_cast<DType>(dtype), length, data, first, inner, result + first,
+                          inner, scratch);
   }
 }
 

@@ -29,10 +29,7 @@ class Heap {
   std::exception_ptr error_;
 };
 
-/// The words of scratch memory that `argsort` needs for each of `length` elements.
-inline constexpr int64_t kArgSortScratch = 4;
-/// kArgSort of an [outer, length, inner] array of a DType. Unlike the eager kernel, it allocates
-/// nothing.
+/// kArgSort of an [outer, length, inner] array of a DType. `scratch` is for runtime::argsort_line.
 void argsort(int64_t dtype, const void* data, int64_t outer, int64_t length, int64_t inner,
              void* scratch, int64_t* result) noexcept;
 
