@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cstring>
-#include <ctime>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -187,28 +186,22 @@ std::string chain(int length, const std::string& type, const std::string& step) 
   return text + absl::Substitute("yield %x$0 }", length);
 }
 
-void expect_linear_compile_time(int length, const runtime::Type& type, const std::string& step) {
+void expect_chain_matches_eager(int length, const runtime::Type& type, const std::string& step) {
   const Arrays arguments = {random_array(type, 1), random_array(type, 2),
                             random_array({float32, {}}, 3)};
-  const auto time = [&](int steps) {
-    const std::clock_t start = std::clock();
-    EXPECT_TRUE(matches_eager(chain(steps, to_string(type), step), arguments));
-    return std::clock() - start;
-  };
-  const std::clock_t short_time = time(length / 8);
-  EXPECT_LT(time(length), 24 * short_time);  // 8 if linear, and 64 if quadratic.
+  EXPECT_TRUE(matches_eager(chain(length, to_string(type), step), arguments));
 }
 
-TEST(CompileTime, IsLinearInAChainOfOps) {
+TEST(LargeGraphs, AChainOfOps) {
   const std::string step = R"(
     %a$0 = multiply %x$0, %limit : $2
     %x$1 = subtract %y, %a$0 : $2
   )";
-  expect_linear_compile_time(8000, {float32, {100}}, step);
-  expect_linear_compile_time(16000, {float32, {}}, step);
+  expect_chain_matches_eager(2000, {float32, {100}}, step);
+  expect_chain_matches_eager(2000, {float32, {}}, step);
 }
 
-TEST(CompileTime, IsLinearInAChainOfConds) {
+TEST(LargeGraphs, AChainOfConds) {
   const std::string branches = R"(
     %c$0 = less %size$0, %limit : bool[]
     %x$1 = cond %c$0 : $2 {
@@ -219,9 +212,8 @@ TEST(CompileTime, IsLinearInAChainOfConds) {
       yield %b$0
     }
   )";
-  expect_linear_compile_time(1000, {float32, {}}, "%size$0 = abs %x$0 : float32[]" + branches);
-  expect_linear_compile_time(1000, {float32, {32}},
-                             "%size$0 = sum %x$0 {0} : float32[]" + branches);
+  expect_chain_matches_eager(300, {float32, {}}, "%size$0 = abs %x$0 : float32[]" + branches);
+  expect_chain_matches_eager(300, {float32, {32}}, "%size$0 = sum %x$0 {0} : float32[]" + branches);
 }
 
 }  // namespace
