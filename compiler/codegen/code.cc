@@ -148,13 +148,21 @@ llvm::AllocaInst* Code::local(llvm::Type* type, int64_t count) {
 }
 
 llvm::AllocaInst* Code::variable(llvm::Value* initial) {
-  llvm::AllocaInst* cell = local(initial->getType());
+  auto& spare = retired_[{GetInsertBlock()->getParent(), initial->getType()}];
+  if (spare.empty()) spare.push_back(local(initial->getType()));
+  llvm::AllocaInst* cell = spare.back();
+  spare.pop_back();
   CreateStore(initial, cell);
   return cell;
 }
 
 llvm::Value* Code::get(llvm::AllocaInst* variable) {
   return CreateLoad(variable->getAllocatedType(), variable);
+}
+
+llvm::Value* Code::retire(llvm::AllocaInst* variable) {
+  retired_[{variable->getFunction(), variable->getAllocatedType()}].push_back(variable);
+  return get(variable);
 }
 
 /// Of the first lane. The constant comes last, so that neighbouring accesses share the rest.

@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/index.h"
 #include "compiler/codegen/target.h"
@@ -58,6 +61,9 @@ class Code : public llvm::IRBuilder<> {
   llvm::AllocaInst* local(llvm::Type* type, int64_t count = 1);
   llvm::AllocaInst* variable(llvm::Value* initial);
   llvm::Value* get(llvm::AllocaInst* variable);
+  /// The last read of a variable, which a later one may then reuse. LLVM walks the rest of the
+  /// function once for each that it puts in registers.
+  llvm::Value* retire(llvm::AllocaInst* variable);
 
   llvm::Value* address(llvm::Type* element, llvm::Value* base, const Index& index);
   /// Gives a scalar if every lane reads the same element.
@@ -89,6 +95,8 @@ class Code : public llvm::IRBuilder<> {
   llvm::Module* module_;
   const Target* target_;
   Imports* imports_;
+  absl::flat_hash_map<std::pair<llvm::Function*, llvm::Type*>, std::vector<llvm::AllocaInst*>>
+      retired_;
 };
 
 }  // namespace dy2st::codegen

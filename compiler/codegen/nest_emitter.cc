@@ -280,8 +280,7 @@ NestEmitter::Partials NestEmitter::reduce_block(const Group& group, const Interv
       emit_trip(point, group.rows, group.lanes, sums);
     });
   }
-  Partials partials;
-  for (size_t i = 0; i < sums.size(); ++i) partials.push_back(get(sums, i));
+  Partials partials = retire(sums);
   if (reduced != last_) return partials;
   Partials folded;
   for (const Output* output : reductions_) {
@@ -309,8 +308,7 @@ NestEmitter::Partials NestEmitter::combine_blocks(
       set(sums, i, reducer.combine(get(sums, i), wide));
     }
   });
-  for (size_t i = 0; i < partials.size(); ++i) partials[i] = get(sums, i);
-  return partials;
+  return retire(sums);
 }
 
 void NestEmitter::store_results(const Group& group, const Partials& partials) {
@@ -408,6 +406,15 @@ NestEmitter::Variables NestEmitter::make_variables(const Partials& initial) {
     for (llvm::Value* part : partial) variables.back().push_back(code_->variable(part));
   }
   return variables;
+}
+
+NestEmitter::Partials NestEmitter::retire(const Variables& variables) {
+  Partials partials;
+  for (const auto& parts : variables) {
+    partials.emplace_back();
+    for (llvm::AllocaInst* part : parts) partials.back().push_back(code_->retire(part));
+  }
+  return partials;
 }
 
 Partial NestEmitter::get(const Variables& variables, size_t index) {

@@ -92,6 +92,7 @@ class NestEmitter {
   void add_to_total(const Output& output, size_t total, llvm::Value* term, Lanes lanes);
 
   Variables make_variables(const Partials& initial);
+  Partials retire(const Variables& variables);
   Partial get(const Variables& variables, size_t index);
   void set(const Variables& variables, size_t index, const Partial& partial);
 
