@@ -1,5 +1,7 @@
 #include "compiler/jit/backend.h"
 
+#include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <mutex>
 #include <ranges>
@@ -19,10 +21,12 @@
 #include "llvm-c/Target.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -121,6 +125,24 @@ void cut_long_blocks(llvm::Module& module) {
   }
 }
 
+bool has_very_many_loops(const llvm::Function& function) {
+  constexpr size_t kMostLoops = 200;
+  if (function.isDeclaration()) return false;
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  return back_edges.size() > kMostLoops;
+}
+
+/// Strength reduction takes time up to cubic in a function's number of loops. LLVM does not tell a
+/// gate which function a loop is in, so this skips it in the whole module.
+class NoStrengthReduction : public llvm::OptPassGate {
+ public:
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) const override {
+    return pass != "Loop Strength Reduction";
+  }
+};
+
 void optimize(LLVMModuleRef module, LLVMTargetMachineRef machine) {
   char* message = nullptr;
   const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message) != 0;
@@ -162,6 +184,7 @@ codegen::Target target_for(const std::string& triple, const std::string& cpu) {
 
 Compiled compile(const ir::Graph& graph, const codegen::Target& target, Format format) {
   LLVMTargetMachineRef machine = machine_for(target);
+  NoStrengthReduction gate;  // Outlives the context.
   llvm::LLVMContext context;
   context.setDiscardValueNames(format == Format::kObject);
   llvm::Module module("graph", context);
@@ -170,6 +193,7 @@ Compiled compile(const ir::Graph& graph, const codegen::Target& target, Format f
 
   codegen::Interface interface = codegen::generate(graph, target, module);
   optimize(llvm::wrap(&module), machine);
+  if (std::ranges::any_of(module, has_very_many_loops)) context.setOptPassGate(gate);
   return {std::move(interface), write(llvm::wrap(&module), machine, format)};
 }
 
