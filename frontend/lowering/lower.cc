@@ -141,19 +141,24 @@ class Lowerer {
     }
   }
 
-  /// Lowers what follows a conditional jump, up to the next label or jump, so that a chain of jumps
-  /// gives a chain of conds and not a deep nest. Gives the number of statements taken.
+  /// Lowers what follows a conditional jump, up to the next label or through half of the jumps
+  /// before it. A chain of n jumps is then log n conds deep, and each jump skips as few. Gives the
+  /// number of statements taken.
   size_t guarded(Statements statements, const VarSet& live_after, Scope& scope) {
     size_t count = 0;
+    std::vector<size_t> jumps;
+    for (; count < statements.size() && statements[count].instruction.code != Code::kLabel;
+         ++count) {
+      absl::btree_set<int64_t> escapes;
+      collect_escapes(statements.subspan(count, 1), escapes);
+      if (!escapes.empty()) jumps.push_back(count);
+    }
     const VarSet* live = &live_after;
-    for (absl::btree_set<int64_t> escapes; count < statements.size() && escapes.empty(); ++count) {
-      const Statement& statement = statements[count];
-      if (statement.instruction.code == Code::kLabel) {
-        live = &program_.live_at_label.at(statement.instruction.attributes[0]);
-        break;
-      }
-      collect_escapes({&statement, 1}, escapes);
-      if (!escapes.empty()) live = &statement.live_after;
+    if (!jumps.empty()) {
+      count = jumps[(jumps.size() - 1) / 2] + 1;
+      live = &statements[count - 1].live_after;
+    } else if (count < statements.size()) {
+      live = &program_.live_at_label.at(statements[count].instruction.attributes[0]);
     }
     // A loop is left only by jumps. Taking in the label of its own exit keeps its state local.
     if (count > 0 && count < statements.size() &&

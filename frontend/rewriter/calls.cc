@@ -106,7 +106,7 @@ bool Printer::takes_token(const CallExpr* node) {
 }
 
 std::string Printer::call(const CallExpr* node, const Place& result) {
-  const std::string text = plain_call(node, result);
+  std::string text = plain_call(node, result);
   // An implicit conversion has no text, so the object alone would be taken for the number.
   const bool converts = isa_and_nonnull<CXXConversionDecl>(node->getDirectCallee()) &&
                         node->isLValue() && unit_.types.is_number(node->getType());
@@ -213,14 +213,14 @@ std::string Printer::staged_call(const CallExpr* node, const Place& result) {
   if (object != nullptr) pieces.push_back(piece(object, receiver(object)));
   const bool is_arrow =
       callee->getOverloadedOperator() == OO_Arrow && isa<CXXOperatorCallExpr>(node);
+  const std::string text =
+      is_arrow ? StrCat("(", pieces.back().text, ").operator->()") : with(node, pieces);
   const bool is_elsewhere = unit_.functions.classify(callee) == Callee::kElsewhere;
-  return StrCat(
-      "(",
-      is_elsewhere ? StrCat(token, ".to_symbol(", quoted(unit_.functions.symbol(callee)), ")")
-                   : StrCat("static_cast<void>(", token, ")"),
-      ", ",
-      is_arrow ? StrCat("(", pieces.back().text, ").operator->()") : with(node, std::move(pieces)),
-      is_arrow ? ") ->" : ")");
+  return StrCat("(",
+                is_elsewhere
+                    ? StrCat(token, ".to_symbol(", quoted(unit_.functions.symbol(callee)), ")")
+                    : StrCat("static_cast<void>(", token, ")"),
+                ", ", text, is_arrow ? ") ->" : ")");
 }
 
 std::string Printer::receiver(const Expr* object) {
@@ -347,7 +347,7 @@ std::string Printer::untraced_call(const CallExpr* node, Callee kind) {
     pieces.push_back(piece(given, argument(given, parameter, use, name)));
     ++index;
   }
-  const std::string text = with(node, std::move(pieces));
+  std::string text = with(node, std::move(pieces));
   if (kind != Callee::kUnknown) return text;
   const std::string obstacle =
       callee != nullptr && unit_.functions.has_hook(callee) ? unit_.functions.obstacle(callee) : "";

@@ -15,7 +15,6 @@
 namespace dy2st::rewriter {
 namespace {
 
-using absl::StrAppend;
 using absl::StrCat;
 using clang::FileEntry;
 using clang::SourceLocation;

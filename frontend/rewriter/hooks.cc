@@ -109,7 +109,7 @@ std::string dispatch(Unit& unit, const Hook& hook) {
   if (std::ranges::count(bodies, bodies[0]) == std::ssize(bodies)) return bodies[0];
 
   const bool has_packs = unit.functions.obstacle(hook.functions[0]) == kIsVariadic;
-  const std::string fallback =
+  std::string fallback =
       unstaged(hook, hook.functions[0], "its instantiations cannot be told apart", !has_packs);
   std::map<uint64_t, std::string> by_print;
   Fingerprint print;

@@ -151,7 +151,7 @@ std::optional<std::string> Printer::listed_tensor(const CallExpr* node) {
   }
   std::string numbers;
   for (const Expr* item : items->inits()) absl::StrAppend(&numbers, value(item), ", ");
-  const std::string flat = StrCat(kStaged, "tensor_of({", numbers, "})");
+  std::string flat = StrCat(kStaged, "tensor_of({", numbers, "})");
   if (node->getNumArgs() == 1) return flat;
   return StrCat("::dy2st::reshape(", flat, ", ", native(node->getArg(1)), ")");
 }

@@ -28,7 +28,9 @@ std::string Unit::splice(Span span, std::vector<Piece> pieces) const {
     return piece.span.empty() || piece.span.begin < span.begin || piece.span.end > span.end ||
            (piece.span.end - piece.span.begin == 1 && piece.text == copy(piece.span));
   });
-  std::ranges::stable_sort(pieces, {}, [](const Piece& piece) { return piece.span.begin; });
+  // Of two that start together, the one with the user's text is the longer.
+  std::ranges::sort(
+      pieces, {}, [](const Piece& piece) { return std::pair(piece.span.begin, ~piece.span.end); });
   std::string text;
   const auto add = [&](const std::string& more) {
     absl::StrAppend(&text, text.empty() || more.empty() ? "" : " ", more);

@@ -19,14 +19,14 @@ constexpr Graph kLoop{.min_whiles = 1};
   do {                               \
     if ((x) < 0) return (value);     \
   } while (false)
-#define REPEAT(counter, count) for (int counter = 0; (count) > (counter); ++(counter))
+#define REPEAT(count) for (int i = 0; (count) > i; ++i)
 
 TEST(Statements, ControlFlowInMacros) {
   expect_one_graph(
       [](Tensor n) {
         RETURN_IF_NEGATIVE(n, i64(-1));
         Tensor total = i64(0);
-        REPEAT(i, n) { total += i; }
+        REPEAT(n) { total += i; }
         return total;
       },
       kInts, {"[1] 0", "[1] 6", "[1] 0", "[1] 21", "[1] -1"}, kLoop);

@@ -15,7 +15,7 @@ thread_local int eager_scopes = 0;
 bool runs_eagerly() {
   static const bool kAlways = [] {
     const char* value = std::getenv("DY2ST_EAGER");
-    return value != nullptr && std::string_view(value) != "" && std::string_view(value) != "0";
+    return value != nullptr && *value != '\0' && std::string_view(value) != "0";
   }();
   return kAlways || eager_scopes > 0;
 }
