@@ -27,7 +27,9 @@ endfunction()
 function(dy2st_sanitize target)
   if(DY2ST_SANITIZE)
     set(flags -fsanitize=${DY2ST_SANITIZE} -fno-sanitize-recover=all)
-    target_compile_options(${target} PRIVATE ${flags} -O1 -g1 -fno-omit-frame-pointer)
+    # Instrumented code misleads GCC's warning about uninitialised values.
+    target_compile_options(${target} PRIVATE ${flags} -O1 -g1 -fno-omit-frame-pointer
+                           $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     target_link_options(${target} PRIVATE ${flags})
   endif()
 endfunction()

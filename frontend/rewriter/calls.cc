@@ -84,6 +84,7 @@ bool Printer::may_call_back(const Expr* node) {
     const auto* made = dyn_cast<CXXConstructExpr>(part);
     const auto* call = dyn_cast<CallExpr>(part);
     if (made != nullptr) return unit_.functions.has_hook(made->getConstructor());
+    if (call != nullptr && !expansion_of(call).empty()) return takes_token(call);
     if (call == nullptr || call->getDirectCallee() == nullptr || calls_wrapper(call)) return false;
     const Callee kind = unit_.functions.classify(call->getDirectCallee());
     return kind == Callee::kUnknown ||

@@ -1,5 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
+#include "frontend/rewriter/packs.h"
 #include "frontend/rewriter/printer.h"
 
 namespace dy2st::rewriter {
@@ -167,6 +168,7 @@ std::string Printer::parameters() {
                                 layout(constructor->getFunctionObjectParameterType()), result_));
   }
   for (const ParmVarDecl* parameter : function_->parameters()) {
+    if (is_from_pack(parameter)) continue;
     text += track(parameter, parameter->getNameAsString(), frame_ + ".arguments()",
                   static_cast<int>(parameter->getFunctionScopeIndex()));
     // The initialiser has copied only the stand-in of an unknown number.

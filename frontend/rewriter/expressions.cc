@@ -48,7 +48,19 @@ std::string Printer::with(const Stmt* node, std::vector<Piece> pieces) const {
   return unit_.splice(unit_.span(node), std::move(pieces));
 }
 
+Span Printer::expansion_of(const Stmt* node) const {
+  const auto found =
+      std::ranges::find_if(expansions_, [&](Span span) { return span.contains(unit_.span(node)); });
+  return found != expansions_.end() ? *found : Span{};
+}
+
+std::string Printer::verbatim(const Stmt* node) const {
+  const Span expansion = expansion_of(node);
+  return unit_.copy(expansion.empty() ? unit_.span(node) : expansion);
+}
+
 Piece Printer::piece(const Expr* node, std::string text) const {
+  if (!expansion_of(node).empty()) return {};
   const auto* self = dyn_cast<CXXThisExpr>(node->IgnoreImpCasts());
   if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(node) || (self != nullptr && self->isImplicit())) {
     return {};
@@ -148,6 +160,7 @@ std::string Printer::native(const Expr* node) {
 }
 
 std::string Printer::native_parts(const Expr* node) {
+  if (!expansion_of(node).empty()) return verbatim(node);
   node = bare(node);
   if (node == element_) return element_text_;
   if (const auto* called = dyn_cast<CallExpr>(node)) return call(called, {});
@@ -174,7 +187,7 @@ std::string Printer::native_parts(const Expr* node) {
   if (const auto* operation = dyn_cast<BinaryOperator>(node)) {
     if (operation->isAssignmentOp()) return assignment(node, operation->getLHS());
     if (operation->isCommaOp()) {
-      return StrCat(discarded(operation->getLHS()), ", ", native(operation->getRHS()));
+      return StrCat("(", discarded(operation->getLHS()), ", ", native(operation->getRHS()), ")");
     }
   }
   if (const auto* operation = dyn_cast<UnaryOperator>(node)) {

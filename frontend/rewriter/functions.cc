@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "dy2st/staged/frame.h"
+#include "frontend/rewriter/packs.h"
 
 namespace dy2st::rewriter {
 
@@ -21,17 +22,6 @@ bool overrides_system_method(const FunctionDecl* function, const Source& source)
            return !source.is_user_code(base->getLocation()) ||
                   overrides_system_method(base, source);
          });
-}
-
-bool has_expansion(const FunctionDecl* function, const Source& source) {
-  const Span tokens = source.span(function->getBody()->getSourceRange());
-  for (size_t i = tokens.begin; i < tokens.end; ++i) {
-    if (source.token(i).is(tok::ellipsis) && !source.token(i - 2).is(tok::kw_catch)) return true;
-  }
-  const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
-  return function->isVariadic() ||
-         (pattern != nullptr &&
-          std::ranges::any_of(pattern->parameters(), &ParmVarDecl::isParameterPack));
 }
 
 /// Whether each label stands directly in the switch, and no section uses another's variable.
@@ -246,7 +236,8 @@ std::string Functions::find_obstacle(const FunctionDecl* function) {
   const Stmt* body = function->getBody();
   const auto is_parallel = [](const Stmt* part) { return unsupported(part) == kUsesOpenMp; };
   if (contains(body, false, is_parallel)) return kUsesOpenMp;
-  if (has_expansion(function, source_)) return kIsVariadic;
+  if (!can_keep_expansions(function, source_, types_, *this))
+    return "it is variadic in more than tensors";
   const char* reason = nullptr;
   if (contains(body, false, [&](const Stmt* part) { return (reason = unsupported(part)); })) {
     return reason;

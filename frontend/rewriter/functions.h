@@ -36,9 +36,8 @@ enum class Callee : uint8_t {
 /// What code that has no staged copy, such as a member initialiser, may do.
 enum class Impact : uint8_t { kNone, kReads, kAnything };
 
-/// Obstacles that change what a hook may do.
+/// The obstacle under which a function runs eagerly, since other threads use its tensors.
 inline constexpr const char* kUsesOpenMp = "it uses OpenMP";
-inline constexpr const char* kIsVariadic = "it is variadic";
 
 class Functions {
  public:

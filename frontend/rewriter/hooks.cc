@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "dy2st/staged/fingerprint.h"
+#include "frontend/rewriter/packs.h"
 #include "frontend/rewriter/printer.h"
 
 namespace dy2st::rewriter {
@@ -45,6 +46,13 @@ void add_template_arguments(const FunctionDecl* function, Unit& unit, Fingerprin
        llvm::zip(*pattern->getDescribedTemplateParams(), arguments->asArray())) {
     const std::string name = name_of(parameter).str();
     if (name.empty() || parameter->isImplicit()) continue;
+    if (argument.getKind() == TemplateArgument::Pack && isa<TemplateTypeParmDecl>(parameter)) {
+      uint64_t all = 0;
+      for (const TemplateArgument& type : argument.pack_elements()) {
+        all = staged::mix(all, unit.types.fingerprint(type.getAsType()));
+      }
+      print.add(StrCat(kStaged, "pack_print<", name, "...>()"), all);
+    }
     if (argument.getKind() == TemplateArgument::Type) {
       print.add_type(name, unit.types.fingerprint(argument.getAsType()));
     } else if (argument.getKind() == TemplateArgument::Integral) {
@@ -60,7 +68,9 @@ Fingerprint fingerprint(const FunctionDecl* function, Unit& unit) {
   while (function != nullptr) {
     add_template_arguments(function, unit, print);
     for (const ParmVarDecl* parameter : function->parameters()) {
-      if (name_of(parameter).empty() || !hidden.insert(name_of(parameter)).second) continue;
+      if (name_of(parameter).empty() || is_from_pack(parameter) ||
+          !hidden.insert(name_of(parameter)).second)
+        continue;
       print.add_type(StrCat("decltype(", parameter->getNameAsString(), ")"),
                      unit.types.fingerprint(parameter->getType()));
     }
@@ -85,7 +95,8 @@ std::string unstaged(const Hook& hook, const FunctionDecl* function, const std::
   std::vector<std::string> parameters;
   for (const ParmVarDecl* parameter : function->parameters()) {
     if (!has_arguments) break;
-    const bool is_value = !name_of(parameter).empty() && !parameter->getType()->isReferenceType();
+    const bool is_value = !name_of(parameter).empty() && !is_from_pack(parameter) &&
+                          !parameter->getType()->isReferenceType();
     parameters.push_back(is_value ? StrCat(kStaged, "address_of(", name_of(parameter).str(), ")")
                                   : "nullptr");
   }
@@ -108,7 +119,9 @@ std::string dispatch(Unit& unit, const Hook& hook) {
     bodies.push_back(body_for(unit, hook, function));
   if (std::ranges::count(bodies, bodies[0]) == std::ssize(bodies)) return bodies[0];
 
-  const bool has_packs = unit.functions.obstacle(hook.functions[0]) == kIsVariadic;
+  const bool has_packs = std::ranges::any_of(hook.functions, [](const FunctionDecl* function) {
+    return std::ranges::any_of(function->parameters(), is_from_pack);
+  });
   std::string fallback =
       unstaged(hook, hook.functions[0], "its instantiations cannot be told apart", !has_packs);
   std::map<uint64_t, std::string> by_print;
@@ -118,7 +131,7 @@ std::string dispatch(Unit& unit, const Hook& hook) {
     const auto [it, added] = by_print.try_emplace(print.value, bodies[i]);
     if (it->second != bodies[i]) it->second = fallback;
   }
-  if (has_packs || !hook.functions[0]->isTemplateInstantiation()) return fallback;
+  if (!hook.functions[0]->isTemplateInstantiation()) return fallback;
   std::map<std::string, std::vector<std::string>> tests;
   const std::string name = hook.frame + "_print";
   for (const auto& [value, body] : by_print)

@@ -93,6 +93,7 @@ bool Printer::is_unaliased(const Expr* node) {
 }
 
 std::string Printer::object(const Expr* node, const Place& place) {
+  if (!expansion_of(node).empty()) return verbatim(node);
   if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(node) || node == element_ || node->isGLValue()) {
     return native(node);
   }

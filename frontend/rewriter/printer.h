@@ -120,7 +120,9 @@ class Printer {
   std::string temporary(const clang::MaterializeTemporaryExpr* node, bool is_tracked);
   std::string with(const Stmt* node, std::vector<Piece> pieces) const;
   Piece piece(const Expr* node, std::string text) const;
-  std::string verbatim(const Stmt* node) const { return unit_.copy(unit_.span(node)); }
+  std::string verbatim(const Stmt* node) const;
+  /// The fold or pack expansion that the node is part of; empty if there is none.
+  Span expansion_of(const Stmt* node) const;
   std::string what(const char* verb, const Expr* node) const;
   void untraced_callee(const clang::FunctionDecl* callee, Callee kind);
   void untraced(Impact impact, const std::string& description);
@@ -183,6 +185,7 @@ class Printer {
   std::string frame_;
   std::string result_;
   bool on_one_line_;
+  std::vector<Span> expansions_;
   int names_ = 0;
   std::string prelude_;             // What must come before the statement being printed.
   std::vector<std::string> exits_;  // Labels at the ends of the open constructs' parts.

@@ -18,6 +18,9 @@ struct Span {
   size_t end = 0;
 
   bool empty() const { return begin >= end; }
+  bool contains(Span other) const {
+    return !other.empty() && begin <= other.begin && other.end <= end;
+  }
 };
 
 class Source {

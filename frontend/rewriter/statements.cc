@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
+#include "frontend/rewriter/packs.h"
 #include "frontend/rewriter/printer.h"
 
 namespace dy2st::rewriter {
@@ -24,7 +25,8 @@ Printer::Printer(Unit& unit, const FunctionDecl* function, std::string frame, bo
       function_(function),
       frame_(std::move(frame)),
       result_(frame_ + "_result"),
-      on_one_line_(on_one_line) {
+      on_one_line_(on_one_line),
+      expansions_(expansions_in(function, unit.source)) {
   llvm::DenseSet<const Expr*> plain_uses;
   walk(function->getBody(), [&](const Stmt* node) {
     note_aliases(node);

@@ -82,6 +82,42 @@ TEST(Callees, GenericLambdas) {
       kInts, {}, kLoop);
 }
 
+template <class... Parts>
+Tensor positive_total(const Parts&... parts) {
+  const Tensor total = (parts + ...);
+  if (total < 0) return total * static_cast<int>(sizeof...(parts));
+  return total + sum(stack({parts...}));
+}
+
+template <class F, class... Arguments>
+auto call_with(F&& function, Arguments&&... arguments) {
+  return function(std::forward<Arguments>(arguments)...);
+}
+
+template <class... Layers>
+Tensor run_all(Tensor x, const Layers&... layers) {
+  ((x = layers(x)), ...);
+  return x;
+}
+
+TEST(Callees, ParameterPacks) {
+  expect_one_graph(
+      [](Tensor n) {
+        int calls = 0;
+        const auto larger = [&](const Tensor& a, const Tensor& b) {
+          return ++calls, Tensor(a > b ? a : b);
+        };
+        const auto halve = [](const Tensor& x) { return x > 5 ? floor_divide(x, 2) : x; };
+        Tensor total = i64(0);
+        for (; n > 0; n -= 1) {
+          total += positive_total(n, n - 9) + positive_total(n) + call_with(larger, n, total);
+          total = run_all(run_all(total), halve, halve);
+        }
+        return std::pair(total, calls);
+      },
+      kInts, {}, kLoop);
+}
+
 struct Rule {
   virtual ~Rule() = default;
   virtual Tensor apply(const Tensor& x, int step) const = 0;

@@ -106,7 +106,7 @@ TEST(Diagnostics, ResultsThatDifferInHostValues) {
 }
 
 template <class... Parts>
-Tensor add_all(const Parts&... parts) {
+Tensor add_all(Parts... parts) {
   return (parts + ...);
 }
 
@@ -125,7 +125,7 @@ Tensor differs_by_compiler(Tensor n) {
 }
 
 TEST(Diagnostics, CodeWithoutAStagedCopy) {
-  expect_refused([](Tensor n) { return n > 0 ? add_all(n, n) : n; }, i64(1),
+  expect_refused([](Tensor n) { return n > 0 ? add_all(n, 1) : n; }, i64(1),
                  "calling `add_all`, which has no staged copy since it is variadic");
   expect_refused(jumps, i64(1), "condition in code without a staged copy, since it uses goto");
   expect_refused([](Tensor n) { return std::max(n, i64(3)); }, i64(1), "dy2st_enable[^]*std::max");

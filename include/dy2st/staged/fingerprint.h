@@ -82,4 +82,11 @@ constexpr uint64_t subject_print() {
   return type_print<T>();
 }
 
+template <class... Types>
+constexpr uint64_t pack_print() {
+  uint64_t hash = 0;
+  ((hash = mix(hash, subject_print<Types>())), ...);
+  return hash;
+}
+
 }  // namespace dy2st::staged
