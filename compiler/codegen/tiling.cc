@@ -116,7 +116,7 @@ bool is_long_sweep(const Nest& nest, const Placements& placements) {
   if (points < kLongSweepPoints || nest.exclusive) return false;
   const Reads reads(nest, placements);
   return std::ranges::any_of(reads.all(), [&](const Read& read) {
-    return 2 * read.value->type.numel() >= points;  // Not just operands that it reads many times.
+    return read.value->type.numel() >= points / 2;  // Not just operands that it reads many times.
   });
 }
 
