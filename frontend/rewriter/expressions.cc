@@ -91,7 +91,8 @@ void Printer::untraced(Impact impact, const std::string& description) {
 void Printer::untraced_callee(const FunctionDecl* callee, Callee kind) {
   if (!in_std(callee)) return;
   if (kind == Callee::kReader || kind == Callee::kMutator) {
-    untraced(unit_.functions.impact_of_elements(callee), "a member initialiser of an element");
+    untraced(unit_.functions.impact_of_elements(callee),
+             "a member initialiser or destructor of an element");
   }
   const auto* constructor = dyn_cast<CXXConstructorDecl>(callee);
   const auto* method = dyn_cast<CXXMethodDecl>(callee);

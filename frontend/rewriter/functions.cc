@@ -412,6 +412,9 @@ Impact Functions::impact_of_elements(const FunctionDecl* standard) {
     for (const QualType element : type_arguments(type)) {
       mentions(element, [&](const CXXRecordDecl* record) {
         if (!record->hasDefinition() || in_std(record) || in_library(record)) return false;
+        // Nothing will show when a shared object dies.
+        if (name_of(standard) == "make_shared" && has_user_destructor(record->getDefinition()))
+          impact = Impact::kAnything;
         for (const CXXConstructorDecl* constructor : record->getDefinition()->ctors()) {
           if (!constructor->isUsed()) continue;
           impact = std::max(impact, classify(constructor) == Callee::kElsewhere

@@ -38,7 +38,7 @@ Layout parse(std::istream& in) {
       break;
     case Form::kOpaque:
       in >> layout.hidden_kinds;
-      layout.has_blocks = true;
+      layout.has_blocks = layout.has_opaque_part = true;
       break;
     case Form::kClass:
       in >> layout.count;
@@ -58,6 +58,7 @@ Layout parse(std::istream& in) {
     layout.has_references |= part.has_references;
     if (layout.form == Form::kReference) continue;
     layout.hidden_kinds |= part.hidden_kinds;
+    layout.has_opaque_part |= part.has_opaque_part;
     layout.has_effects |= part.has_effects;
   }
   return layout;

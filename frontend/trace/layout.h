@@ -52,6 +52,7 @@ struct Layout {
   bool has_blocks = false;
   bool has_effects = false;
   bool has_references = false;
+  bool has_opaque_part = false;
 };
 
 /// `text` is a literal. The result lasts as long as the thread.

@@ -51,6 +51,23 @@ TEST_F(Fallback, WhatClangCannotReadIsBuiltAsItIs) {
   EXPECT_FALSE(exists(folder() / "main.o"));
 }
 
+TEST_F(Fallback, AnInlineFunctionThatTheLinkerTakesFromAPlainFileIsRefused) {
+  write("count.h", "inline int count = 0;\ninline void step() { ++count; }");
+  write("plain.cc", "#include \"count.h\"\nvoid other() { step(); }");
+  write("main.cc", R"(#include <dy2st/dy2st.h>
+#include <cstdio>
+#include "count.h"
+int main() {
+  try {
+    dy2st::to_static([](dy2st::Tensor x) { if (x > 0) step(); })(dy2st::zeros({1}));
+  } catch (const dy2st::ConversionError& error) {
+    std::puts(error.what());
+  }
+})");
+  ASSERT_THAT(compile({"plain.cc", "main.cc", "-o", "program"}), SucceedsQuietly());
+  EXPECT_THAT(run({"./program"}).output, HasSubstr("main.cc:6: the linker chose a copy of `step`"));
+}
+
 TEST_F(Fallback, AStagedCopyThatDoesNotCompileIsLeftOut) {
   write_main(R"(#include "halve.h"
 dy2st::Tensor other(dy2st::Tensor unlucky) {

@@ -1,6 +1,8 @@
 // Each message of docs/errors.md.
+#include <algorithm>
 #include <future>
 #include <iostream>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -204,6 +206,114 @@ TEST(Diagnostics, RunTimeErrorsGiveTheLine) {
   fails(4, here(kLine + 5) + ": .*4.*out of range");
   fails(0, here(kLine + 6) + ": an undefined tensor is read");
   EXPECT_EQ(f(i64(2)).item<int>(), 3);
+}
+
+TEST(Diagnostics, UndefinedBehaviourOnAPathThatRunsIsAnError) {
+  auto f = to_static([](Tensor n) {
+    const Tensors none;
+    const std::unique_ptr<Tensor> nothing;
+    if (n == 1) n += none[2];
+    if (n == 2) n += none.front();
+    if (n == 3) n += *nothing;
+    return n;
+  });
+  const auto fails = [&](int64_t n, const std::string& cause) {
+    EXPECT_THAT([&] { f(i64(n)); },
+                ThrowsMessage<Error>(ContainsRegex("test.cc:[0-9]+: " + cause)));
+  };
+  fails(1, "an index is out of range for its container");
+  fails(2, "an empty container is read");
+  fails(3, "an empty pointer or optional is read");
+}
+
+int draws = 0;
+int with_default(int value = ++draws) { return value; }
+
+TEST(Diagnostics, UntracedCodeInARegion) {
+  const Tensor one = i64(1);
+  expect_refused([](Tensor n) { return n > 0 ? with_default() : 0; }, one, "a default value needs");
+  expect_refused(
+      [](Tensor n) {
+        std::vector<int> values = {2, 1};
+        if (n > 0) std::sort(values.begin(), values.end());
+        return n;
+      },
+      one, "writing through `values.begin");
+  expect_refused(
+      [](Tensor n) {
+        Tensors values = {n};
+        if (n > 0) n += Tensors(std::move(values))[0];
+        return n;
+      },
+      one, "moving from a container needs");
+  expect_refused(
+      [](Tensor n) {
+        const Tensors values = {n};
+        int count = 0;
+        if (n > 0) std::for_each(values.begin(), values.end(), [&](const Tensor&) { ++count; });
+        return count;
+      },
+      one, "a number written in a callback needs");
+  expect_refused(
+      [](Tensor n) {
+        const int count = n.item<int>();
+        return n > 0 ? [count] { return count; }() : 0;
+      },
+      one, "capturing `count` by copy needs");
+  expect_refused(
+      [](Tensor n) {
+        try {
+          if (n > 0) n += arange(3)[n];
+        } catch (const Error&) {
+          n -= 1;
+        }
+        return n;
+      },
+      one, "an op that can throw in a `try` block needs");
+}
+
+TEST(Diagnostics, ADestructorThatNoDeclarationShows) {
+  struct Base {
+    virtual ~Base() = default;
+  };
+  struct Noisy : Base {
+    ~Noisy() override { ++draws; }
+  };
+  expect_refused(
+      [](Tensor n) {
+        {
+          const std::shared_ptr<Base> hidden = std::make_shared<Noisy>();
+          if (n > 0) return n;
+        }
+        return n + 1;
+      },
+      i64(1), "the destructor of `Noisy`");
+  expect_one_graph(
+      [](Tensor n) {
+        const std::shared_ptr<Base> outermost = std::make_shared<Noisy>();
+        if (n > 0) return n;
+        return n + 1;
+      },
+      {i64(1), i64(0)});
+  expect_never_wrong(
+      [](Tensor n) {
+        draws = 0;
+        if (n > 0) const std::shared_ptr<Base> hidden = std::make_shared<Noisy>();
+        return draws;
+      },
+      {i64(1), i64(0)}, {"1", "0"});
+}
+
+TEST(Diagnostics, BorrowedMemoryThatATensorMayOrMayNotBeOver) {
+  expect_refused(
+      [](Tensor n) {
+        std::vector<int64_t> memory = {1};
+        Tensor x = from_memory(memory, {1});
+        if (n > 0) x += 1;
+        memory[0] = 5;
+        return x + 0;
+      },
+      i64(0), "memory is written while a tensor condition decides[^]*copy");
 }
 
 TEST(Diagnostics, APendingTensorOnAnotherThread) {

@@ -150,7 +150,7 @@ TEST(Lifetimes, AnElementsInitialiserIsAnEffect) {
     if (x > 0) const std::vector<Node> nodes(2);
     return next_id;
   };
-  expect_refused(counts, i64(1), "a member initialiser of an element needs the host");
+  expect_refused(counts, i64(1), "a member initialiser or destructor of an element needs the host");
   expect_never_wrong(counts, kSigns, {"2", "0"});
 }
 

@@ -78,9 +78,7 @@ Local::~Local() noexcept(false) {
     for_each_range(object, false,
                    [&](std::byte* first, size_t size) { tracer.tape.snapshot(first, size); });
   };
-  if (!recording || (!layout.has_effects && tracer.memory.on_heap(layout.hidden_kinds).empty())) {
-    return;
-  }
+  if (!recording || (!layout.has_effects && !layout.has_opaque_part)) return;
   run_in_destructor(tracer, exceptions_, [&](bool is_unwinding) {
     // Every path out of the function passes here, so they may as well join first.
     if (outermost_ != nullptr && !is_unwinding) outermost_->close();
