@@ -210,11 +210,7 @@ std::string Printer::native_parts(const Expr* node) {
       return StrCat("::std::move(", native(operand), ")");
     }
   }
-  if (const auto* thrown = dyn_cast<CXXThrowExpr>(node);
-      thrown != nullptr && thrown->getSubExpr() != nullptr &&
-      is_library(thrown->getSubExpr()->getType(), {"Error"})) {
-    return StrCat("throw ", kStaged, "own_error(", native(thrown->getSubExpr()), ")");
-  }
+  if (const auto* raising = dyn_cast<CXXThrowExpr>(node)) return thrown(raising);
   if (isa<CXXNewExpr, CXXDeleteExpr>(node)) untraced(Impact::kAnything, "`new` or `delete`");
   if (isa<ArrayInitLoopExpr>(node)) untraced(Impact::kReads, "copying an array");
   if (isa<AtomicExpr, VAArgExpr>(node)) untraced(Impact::kAnything, "a compiler built-in");

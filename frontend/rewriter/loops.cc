@@ -75,6 +75,7 @@ std::string Printer::loop(const Stmt* node) {
 std::string Printer::staged_loop(const Stmt* node) {
   const LoopParts parts = parts_of(node);
   const std::string name = fresh("loop");
+  const int ordinal = names_;
   const auto* range = dyn_cast<CXXForRangeStmt>(node);
   const std::string init = statement(parts.init);
   const auto test_text = [&] {
@@ -120,8 +121,8 @@ std::string Printer::staged_loop(const Stmt* node) {
   targets_.pop_back();
 
   return StrCat(
-      Substitute("{ $0Loop $1($2, 0$3, $4); $5 $6", kStaged, name, frame_, text.traits,
-                 fixed_trips(node), init, text.setup),
+      Substitute("{ $0Loop $1($2, $7, 0$3, $4); $5 $6", kStaged, name, frame_, text.traits,
+                 fixed_trips(node), init, text.setup, ordinal),
       Substitute(
           " while ($0.next()) try { if ($0.at_test()) { $1 } else if ($0.at_step()) { $2 } "
           "else if ($0.at_entry()) { $3 } else { { $4 } $5:; } } catch (...) { $0.caught(); } } ",

@@ -127,6 +127,9 @@ class Printer {
   void untraced_callee(const clang::FunctionDecl* callee, Callee kind);
   void untraced(Impact impact, const std::string& description);
 
+  // Exceptions (throws.cc).
+  std::string thrown(const clang::CXXThrowExpr* node);
+
   // Class values (objects.cc).
   /// A prvalue, or a number, that is on its way to `place`.
   std::string object(const Expr* node, const Place& place);

@@ -207,6 +207,15 @@ std::optional<std::string> Printer::special_call(const CallExpr* node, const Pla
                                            : "$1.at($2)",
                       kStaged, container, index);
   }
+  if (op == OO_Subscript && is_std(type, {"map", "unordered_map"}) && object->isLValue() &&
+      unit_.functions.impact_of_elements(callee) == Impact::kNone) {
+    const QualType key = type_arguments(type).front();
+    if (unit_.types.is_number(key) || is_std(key, {"basic_string"})) {
+      return Substitute("$0Keyed($1, $2, $3).at($4)", kStaged, referent(object), layout(type),
+                        what("adding a key to", object),
+                        argument(arguments[0], key, Callee::kReader, "a map"));
+    }
+  }
   if (is_one_of(name, {"pop_back", "pop_front", "pop"}) && !object->getType()->isPointerType()) {
     return Substitute("$0not_empty($0modify($1, $2, $3)).$4()", kStaged, referent(object),
                       layout(type), what("changing", object), name.str());

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "dy2st/error.h"
+#include "frontend/trace/late_exception.h"
 #include "frontend/trace/tracer.h"
 
 namespace dy2st::trace {
@@ -139,7 +140,11 @@ void Tracer::flush() {
   write_back(ran ? &values : nullptr);
   flow.resolve_all();
   begin_piece();
-  if (thrown) std::rethrow_exception(thrown);
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const LateException& late) {
+    late.throw_real();
+  }
 }
 
 void Tracer::write_back(const Values* values) {

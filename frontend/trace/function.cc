@@ -159,15 +159,15 @@ void Function::finish_call(Report& report) {
   std::swap(last_, report);
 }
 
-bool Function::is_unrolled(Site loop) const {
+bool Function::is_unrolled(LoopId loop) const {
   if (!has_unrolled_) return false;
   const std::scoped_lock lock(mutex_);
-  return unrolled_.contains({loop.file, loop.line});
+  return unrolled_.contains(loop);
 }
 
-void Function::remember_unrolled(Site loop) {
+void Function::remember_unrolled(LoopId loop) {
   const std::scoped_lock lock(mutex_);
-  unrolled_.insert({loop.file, loop.line});
+  unrolled_.insert(loop);
   has_unrolled_ = true;
 }
 

@@ -47,8 +47,9 @@ class Function {
   void finish_call(Report& report);
 
   /// Loops whose counter indexes a host container are not tried as while ops again.
-  bool is_unrolled(Site loop) const;
-  void remember_unrolled(Site loop);
+  using LoopId = std::pair<const void*, int>;
+  bool is_unrolled(LoopId loop) const;
+  void remember_unrolled(LoopId loop);
 
   Stats stats() const;
   std::string graph(GraphFormat format) const;
@@ -73,7 +74,7 @@ class Function {
   int64_t compiles_ = 0;
   Report last_;
   std::atomic<bool> has_unrolled_ = false;
-  absl::flat_hash_set<std::pair<const void*, int>> unrolled_;
+  absl::flat_hash_set<LoopId> unrolled_;
 };
 
 }  // namespace dy2st::trace

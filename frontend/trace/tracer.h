@@ -141,7 +141,7 @@ class Tracer {
   uint64_t writes = 0;
   std::string own_error;  // The message of the last Error that the user threw.
   int open_tries = 0;
-  /// The local numbers that each loop has had to widen in this call, by its address and line.
+  /// The local numbers that each loop has had to widen in this call, by its address and ordinal.
   absl::flat_hash_map<std::pair<const void*, int>, std::vector<std::pair<void*, Kind>>> loop_hints;
   int64_t unrolling = 1;  // The product of the trips of the short loops being unrolled.
 

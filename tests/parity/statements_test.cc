@@ -136,16 +136,20 @@ TEST(Statements, ConditionalOperatorOnEachKindOfValue) {
 
 TEST(Statements, ThrowKeepsTheStateThatEagerWouldLeave) {
   int trips = 0;
+  const std::string unit = "trips, ";
   Tensor total = i64(0);
   auto f = to_static([&](Tensor n) {
     for (; n > 0; n -= 1) {
       ++trips;
       total += n;
-      if (n == 3) throw std::out_of_range("three after " + std::to_string(7));
+      if (n == 3)
+        throw std::out_of_range("three after " + std::to_string(trips) + ' ' + unit +
+                                std::to_string(total.item<float>() / 8));
     }
     trips = -1;
   });
-  EXPECT_THAT([&] { f(i64(5)); }, testing::ThrowsMessage<std::out_of_range>("three after 7"));
+  EXPECT_THAT([&] { f(i64(5)); },
+              testing::ThrowsMessage<std::out_of_range>("three after 3 trips, 1.500000"));
   EXPECT_EQ(trips, 3);
   EXPECT_EQ(total.item<int>(), 12);
   f(i64(2));
@@ -206,6 +210,35 @@ TEST(Statements, SlicesWithTheCounterAsABoundUnroll) {
         return total;
       },
       {f32({1, 2, 3, 4, 5, 6, 7}), f32({0, 0, 0, 0, 0, 1, 1})}, {}, {.min_whiles = 6});
+}
+
+#define WEIGH_UNTIL(limit, total, weights) \
+  while ((total) < (limit))                \
+    for (size_t k = 0; k < (weights).size(); ++k) (total) += (weights)[k]
+
+TEST(Statements, OnlyTheLoopThatIndexesIsUnrolledThoughBothShareALine) {
+  expect_one_graph(
+      [](Tensor total) {
+        const std::vector<int> weights = {1, 2, 3};
+        WEIGH_UNTIL(50, total, weights);
+        return total;
+      },
+      kInts, {}, kLoop);
+}
+
+TEST(Statements, KeysThatExistAreNoEffect) {
+  const auto tally = [](Tensor n, const std::string& key) {
+    std::map<std::string, Tensor> state = {{"total", i64(0)}};
+    std::map<int, double> steps = {{1, 0.5}};
+    for (; n > 0; n -= 1) {
+      state[key] = state["total"] + n;
+      steps[1] *= 2;
+    }
+    return std::pair(state.at("total"), steps[1]);
+  };
+  expect_one_graph([&](Tensor n) { return tally(n, "total"); }, kInts, {}, kLoop);
+  expect_refused([&](Tensor n) { return tally(n, "new"); }, i64(1),
+                 "adding a key to `state` needs");
 }
 
 TEST(Statements, ATensorReadOnlyThroughCopiesIsStillCarried) {

@@ -33,8 +33,8 @@ struct Loop::Attempts {
   std::string cause;
 };
 
-Loop::Loop(Frame& frame, unsigned traits, int64_t fixed_trips)
-    : Construct(frame), traits_(traits), line_(frame.line) {
+Loop::Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips)
+    : Construct(frame), traits_(traits), ordinal_(ordinal), line_(frame.line) {
   Tracer& tracer = Tracer::current();
   outer_unrolling_ = tracer.unrolling;
   tape_size_ = tracer.tape.size();
@@ -92,7 +92,7 @@ bool Loop::begin_trip() {
   const bool may_run_away = ++trips_ > kHostTripsInRegion && tracer.flow.in_region();
   if (may_stage_ && ((traits_ & kUsesTensors) != 0 || has_exits || may_run_away ||
                      tracer.tape.size() > tape_size_ + kHostLoopInstructions)) {
-    if (!tracer.function()->is_unrolled(tracer.site())) return begin_staged_trip();
+    if (!tracer.function()->is_unrolled({frame_.body, ordinal_})) return begin_staged_trip();
     may_stage_ = false;
   }
   if (has_exits) {
@@ -122,7 +122,8 @@ bool Loop::begin_staged_trip() {
   is_staged_ = true;
   for (const trace::Widening& widening : attempts_->widenings) tracer.flow.widen(widening);
   // Without these, each retrace of an outer loop would make every inner one retrace too.
-  if (const auto hints = tracer.loop_hints.find({this, line_}); hints != tracer.loop_hints.end()) {
+  if (const auto hints = tracer.loop_hints.find({this, ordinal_});
+      hints != tracer.loop_hints.end()) {
     for (const auto& [address, kind] : hints->second) {
       if (tracer.memory.owner_of(address) != nullptr) vary(address, kind);
     }
@@ -164,10 +165,10 @@ bool Loop::finish() {
           !tracer.flow.is_in_loop_since(0)) {
         continue;
       }
-      tracer.loop_hints[{this, line_}].emplace_back(const_cast<void*>(slot.owner), slot.kind);
+      tracer.loop_hints[{this, ordinal_}].emplace_back(const_cast<void*>(slot.owner), slot.kind);
     }
   } else if (attempts_ && attempts_->reason == Reason::kIndex) {
-    tracer.function()->remember_unrolled(tracer.site());
+    tracer.function()->remember_unrolled({frame_.body, ordinal_});
   }
   frame_.dead = !tracer.flow.close(false);
   return false;

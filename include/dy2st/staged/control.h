@@ -58,7 +58,7 @@ class Loop : Construct {
   };
 
   /// `fixed_trips` is for a loop with a constant count and no jump; otherwise 0.
-  Loop(Frame& frame, unsigned traits, int64_t fixed_trips);
+  Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips);
   ~Loop();
 
   /// Moves on to the next part, or closes the loop.
@@ -91,6 +91,7 @@ class Loop : Construct {
   bool finish();
 
   unsigned traits_;
+  int ordinal_;  // Tells the loops of one staged copy apart.
   int line_;
   Phase phase_ = Phase::kStart;
   bool is_staged_ = false;

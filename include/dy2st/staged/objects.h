@@ -192,6 +192,23 @@ void swap_values(T& a, T& b, LayoutText layout, const char* what) {
   if (!swap_objects(Object(a, layout), Object(b, layout), what)) std::swap(a, b);
 }
 
+/// A map whose `[]` changes it only if the key is new.
+template <class Map>
+class Keyed {
+ public:
+  Keyed(Map& map, LayoutText layout, const char* what) : map_(map), layout_(layout), what_(what) {}
+
+  typename Map::mapped_type& at(const typename Map::key_type& key) const {
+    const auto found = map_.find(key);
+    return found != map_.end() ? found->second : modify(map_, layout_, what_)[key];
+  }
+
+ private:
+  Map& map_;
+  LayoutText layout_;
+  const char* what_;
+};
+
 template <class T>
 Num<bool> has_value(const T& optional, size_t flag_offset) {
   return Num<bool>(
