@@ -104,6 +104,14 @@ std::optional<std::string> Printer::special_number(const CallExpr* node) {
   const FunctionDecl* callee = node->getDirectCallee();
   const Expr* object = object_of(node);
   if (callee == nullptr) return std::nullopt;
+  if ((in_std(callee) || callee->isExternC()) &&
+      is_one_of(name_of(callee), {"lround", "llround"}) &&
+      unit_.types.is_number(node->getArg(0)->getType())) {
+    const QualType real = unit_.context.DoubleTy;
+    return as(Substitute("$0Num<double>($0math(\"round\", $1))", kStaged,
+                         as(value(node->getArg(0)), node->getArg(0)->getType(), real)),
+              real, node->getType());
+  }
   if (name_of(callee) == "__builtin_expect") return value(node->getArg(0));
   const auto* list = node->getNumArgs() == 1
                          ? dyn_cast<CXXStdInitializerListExpr>(bare(node->getArg(0)))
@@ -129,6 +137,11 @@ std::optional<std::string> Printer::special_number(const CallExpr* node) {
                       node->getType()->isEnumeralType() ? StrCat("decltype(", verbatim(node), ")")
                                                         : spelled(node->getType()),
                       referent(object), is_test ? "\"a condition\"" : "\"item()\"");
+  }
+  if (is_staged_optional(type) && name_of(callee) == "value_or" &&
+      unit_.types.is_number(node->getArg(0)->getType())) {
+    return Substitute("$0value_or($1, $2, $3)", kStaged, frame_, referent(object),
+                      as(value(node->getArg(0)), node->getArg(0)->getType(), node->getType()));
   }
   if (is_staged_optional(type) && (is_test || name_of(callee) == "has_value")) {
     return Substitute("$0has_value($1, $2)", kStaged, referent(object),

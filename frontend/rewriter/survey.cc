@@ -63,9 +63,16 @@ class Surveyor : public DynamicRecursiveASTVisitor {
   }
 
   bool VisitCXXConstructExpr(CXXConstructExpr* made) override {
-    if (made->getNumArgs() == 1 && is_std(made->getType(), {"function"})) {
-      store(made->getArg(0), made->getType());
-    }
+    note_conversion(made);
+    return true;
+  }
+
+  bool VisitInitListExpr(InitListExpr* list) override {
+    // Only the list as written is traversed, and that has no conversions.
+    walk(list->getSemanticForm(), [&](const Stmt* part) {
+      if (const auto* made = dyn_cast<CXXConstructExpr>(part)) note_conversion(made);
+      return !isa<LambdaExpr>(part);
+    });
     return true;
   }
 
@@ -81,6 +88,12 @@ class Surveyor : public DynamicRecursiveASTVisitor {
   }
 
  private:
+  void note_conversion(const CXXConstructExpr* made) {
+    if (made->getNumArgs() == 1 && is_std(made->getType(), {"function"})) {
+      store(made->getArg(0), made->getType());
+    }
+  }
+
   bool add(const FunctionDecl* function) {
     const auto* destructor = dyn_cast<CXXDestructorDecl>(function);
     if (!unit_.functions.has_hook(function) || !seen_.insert(function).second ||

@@ -169,6 +169,20 @@ TEST(Callees, StdFunctionAndFunctionPointers) {
       kInts, {}, kLoop);
 }
 
+TEST(Callees, AListOfFunctions) {
+  const std::vector<std::function<double(double)>> steps = {
+      [](double t) { return t * 1.5; }, [](double t) { return t > 4 ? t - 1 : t; }};
+  expect_one_graph(
+      [&](Tensor n) {
+        std::optional<double> last;
+        for (; n > 0; n -= 1) {
+          for (const auto& step : steps) last = step(last.value_or(1));
+        }
+        return std::lround(last.value_or(-2.5));
+      },
+      kInts, {"-3", "4", "2", "9", "-3"}, kLoop);
+}
+
 TEST(Callees, StaticFunctionsCallEachOther) {
   const auto inner = to_static([](Tensor n, int start) {
     for (; n > 0; n -= 2) ++start;

@@ -3,6 +3,7 @@
 
 #include "dy2st/staged/arithmetic.h"
 #include "dy2st/staged/control.h"
+#include "dy2st/staged/objects.h"
 
 namespace dy2st::staged {
 
@@ -37,6 +38,14 @@ Num<bool> any_gives(Frame& frame, bool wanted, Iterator first, Iterator last, Pr
         });
   }
   return found;
+}
+
+/// `optional.value_or(fallback)`
+template <class Optional, class T>
+Num<T> value_or(Frame& frame, const Optional& optional, const Num<T>& fallback) {
+  return choose(
+      frame, has_value(optional, sizeof(T)), [&] { return read(*optional); },
+      [&] { return fallback; });
 }
 
 /// `std::exchange`
