@@ -9,8 +9,10 @@ A workload is one function from arrays to a tuple of arrays. Its file holds:
                       named implementations; a peer is scored by its fastest correct one
 """
 
+import timeit
 from collections.abc import Callable, Sequence
 from functools import partial
+from statistics import median
 from typing import Any, Literal
 
 import numpy as np
@@ -47,6 +49,15 @@ def mismatch(got: Sequence[Array], want: Sequence[Array], tolerance: float) -> s
         elif not (error := np.abs(g - w).max()) <= tolerance * np.abs(w).max():
             return f"output {i} is off by {error:.3g} (largest value {np.abs(w).max():.3g})"
     return None
+
+
+def median_seconds(call: Callable[[], Any], budget: float = 0.015) -> float:
+    """As in measuring.h, short calls are timed in batches."""
+    batch = max(1, int(5e-5 / min(timeit.repeat(call, number=1, repeat=2))))
+    times: list[float] = []
+    while sum(times) < budget:
+        times.append(timeit.timeit(call, number=batch))
+    return median(times) / batch
 
 
 def njit(function: Callable[..., Any], parallel: bool = False) -> Any:

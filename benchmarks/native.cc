@@ -1,37 +1,20 @@
 // native NAME DIR: times a workload on DIR/in*.npy and writes DIR/out*.npy (see run.py).
+// native NAME DIR static|eager: makes one call, and reports its time and the heap that it took.
 #include "native.h"
 
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <filesystem>
+
+#include "measuring.h"
 
 std::map<std::string, Workload>& workloads() {
   static std::map<std::string, Workload> all;
   return all;
 }
 
-namespace {
-template <class F>
-double seconds(F call) {
-  const auto start = std::chrono::steady_clock::now();
-  call();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-template <class F>
-double median_seconds(F call) {
-  std::vector<double> times;
-  double total = 0;
-  while (total < 0.06) total += times.emplace_back(seconds(call));
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
-}  // namespace
-
 int main(int argc, char** argv) {
-  if (argc != 3 || !workloads().contains(argv[1])) {
-    std::fprintf(stderr, "usage: native WORKLOAD DIR\n");
+  if (argc < 3 || argc > 4 || !workloads().contains(argv[1])) {
+    std::fprintf(stderr, "usage: native WORKLOAD DIR [static|eager]\n");
     return 2;
   }
   const auto file = [&](const char* kind, size_t i) {
@@ -45,8 +28,17 @@ int main(int argc, char** argv) {
   dy2st::to_static([](const dy2st::Tensor& x) { return x * 3; })(dy2st::ones({3}));
   const Workload eager = workloads().at(argv[1]);
   auto fast = dy2st::to_static(eager);
+  if (argc == 4) {
+    const bool is_eager = std::string(argv[3]) == "eager";
+    const int64_t before = heap_bytes();
+    const double call_s = seconds([&] { outputs = is_eager ? eager(inputs) : fast(inputs); });
+    // Freed buffers of 16 KiB and more are kept for reuse, so this is close to the peak.
+    std::printf("{\"first_call_s\": %g, \"bytes\": %ld}\n", call_s, heap_bytes() - before);
+    return 0;
+  }
   const double first_s = seconds([&] { outputs = fast(inputs); });
   const double static_s = median_seconds([&] { outputs = fast(inputs); });
+  eager(inputs);
   const double eager_s = median_seconds([&] { eager(inputs); });
   for (size_t i = 0; i < outputs.size(); ++i) dy2st::save_npy(file("out", i), outputs[i]);
   std::printf("{\"first_call_s\": %g, \"static_s\": %g, \"eager_s\": %g, \"graphs\": %d}\n",

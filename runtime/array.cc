@@ -10,6 +10,7 @@
 #include "dy2st/error.h"
 #include "runtime/buffer.h"
 #include "runtime/kernels/copy.h"
+#include "runtime/recycling_allocator.h"
 #include "runtime/type.h"
 
 namespace dy2st::runtime {
@@ -42,14 +43,17 @@ void pack(const Array& array, std::byte* out) {
 }  // namespace
 
 // The elements start uninitialised.
-Array::Array(Key /*key*/, Type&& type)
-    : type_(std::move(type)), strides_(row_major_strides(type_.extents)), numel_(type_.numel()) {}
+Array::Array(Key /*key*/, Type&& type) : type_(std::move(type)), strides_(type_.extents.size()) {
+  int64_t* strides = strides_.data();
+  const int64_t* extents = type_.extents.data();
+  for (size_t axis = strides_.size(); axis-- > 0; numel_ *= extents[axis]) strides[axis] = numel_;
+}
 
 Array::~Array() { const std::unique_ptr<Buffer> packed(packed_.load(std::memory_order_relaxed)); }
 
-ArrayPtr Array::allocate(Type type) {
+[[gnu::flatten]] ArrayPtr Array::allocate(Type type) {
   require_addressable(type);
-  auto array = std::make_shared<Array>(Key{}, std::move(type));
+  auto array = std::allocate_shared<Array>(RecyclingAllocator<Array>(), Key{}, std::move(type));
   if (const size_t bytes = size_in_bytes(*array); bytes <= kTinyBytes) {
     array->data_ = array->tiny_.data();
   } else {
@@ -61,7 +65,7 @@ ArrayPtr Array::allocate(Type type) {
 
 ArrayPtr Array::borrow(Type type, const void* data) {
   require_addressable(type);
-  auto array = std::make_shared<Array>(Key{}, std::move(type));
+  auto array = std::allocate_shared<Array>(RecyclingAllocator<Array>(), Key{}, std::move(type));
   // is_writable keeps every writer away.
   array->data_ = static_cast<std::byte*>(const_cast<void*>(data));
   array->borrowed_ = true;
@@ -70,7 +74,8 @@ ArrayPtr Array::borrow(Type type, const void* data) {
 
 ArrayPtr Array::view(const ArrayPtr& source, Extents extents, Extents strides, int64_t offset) {
   const DType dtype = source->type_.dtype;
-  auto array = std::make_shared<Array>(Key{}, Type{.dtype = dtype, .extents = std::move(extents)});
+  auto array = std::allocate_shared<Array>(RecyclingAllocator<Array>(), Key{},
+                                           Type{.dtype = dtype, .extents = std::move(extents)});
   if (array->numel_ == 0) return allocate(array->type_);
   array->data_ = source->data_ + (offset * static_cast<int64_t>(size_of(dtype)));
   array->contiguous_ = same_layout(array->type_.extents, strides, array->strides_);

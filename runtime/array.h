@@ -17,7 +17,7 @@ using ArrayPtr = std::shared_ptr<Array>;
 /// Elements in memory: a buffer of its own, a strided view of another array's, or the caller's
 /// memory. A bool is one byte, 0 or 1.
 class Array {
-  struct Key {};  // Keeps the constructor private, yet within make_shared's reach.
+  struct Key {};  // Keeps the constructor private, yet within allocate_shared's reach.
 
  public:
   /// Up to this many bytes are tiny, and are held in the Array itself.

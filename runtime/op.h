@@ -37,7 +37,7 @@ enum class Op : uint8_t {
   kDivide,       // Floats only.
   kFloorDivide,  // As NumPy's. An integer divisor of 0 gives 0; lowest / -1 wraps.
   kFloorMod,
-  kPow,      // A negative integer exponent gives 0.
+  kPow,      // A negative integer exponent gives 0. An exponent of 2 gives exactly x * x.
   kMaximum,  // NaN wins, and +0 is above -0, so the order of a reduction cannot matter.
   kMinimum,
   kAnd,

@@ -13,9 +13,6 @@
 namespace dy2st::runtime {
 namespace {
 
-// OpenMP ends the process if it cannot start the threads asked for.
-constexpr int kMostThreads = 1024;
-
 using Clock = StallGuard::Clock;
 
 /// Longer than it takes to wake a thread, and shorter than a time slice.

@@ -9,6 +9,9 @@ namespace dy2st::runtime {
 /// A cheap loop is worth threading from about this many elements.
 inline constexpr int64_t kParallelWork = int64_t{1} << 16;
 
+/// OpenMP ends the process if it cannot start the threads asked for.
+inline constexpr int kMostThreads = 1024;
+
 /// DY2ST_NUM_THREADS if that is a positive integer, else OpenMP's default.
 int thread_count();
 void set_thread_count(int count);

@@ -31,7 +31,17 @@ struct Type {
     }
     return static_cast<int64_t>(count);
   }
-  bool operator==(const Type&) const = default;
+  bool operator==(const Type& other) const {
+    // Ranks are low, so this loop beats the vectors' own call of memcmp.
+    const size_t axes = extents.size();
+    if (dtype != other.dtype || axes != other.extents.size()) return false;
+    const int64_t* mine = extents.data();
+    const int64_t* theirs = other.extents.data();
+    for (size_t axis = 0; axis < axes; ++axis) {
+      if (mine[axis] != theirs[axis]) return false;
+    }
+    return true;
+  }
 };
 
 constexpr size_t size_of(DType dtype) {

@@ -12,7 +12,7 @@ function(dy2st_add_tests folder)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   dy2st_sanitize(${target})
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS ${folder} TIMEOUT 300)
+                       PROPERTIES LABELS ${folder} TIMEOUT 300 ENVIRONMENT DY2ST_CACHE_DIR=)
 endfunction()
 
 dy2st_add_tests(runtime dy2st_runtime)
@@ -36,7 +36,7 @@ add_dependencies(dy2st_test_support dy2st_check)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME RandomPrograms COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/compare.py
                                      --build ${PROJECT_BINARY_DIR} --count 100 --jobs 1)
-set_tests_properties(RandomPrograms PROPERTIES LABELS programs TIMEOUT 600)
+set_tests_properties(RandomPrograms PROPERTIES LABELS programs TIMEOUT 600 ENVIRONMENT DY2ST_CACHE_DIR=)
 
 dy2st_add_tests(driver dy2st_test_support)
 dy2st_add_tests(tools dy2st_test_support dy2st::dy2st)

@@ -3,8 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -31,12 +29,9 @@ inline constexpr int32_t kNoMemory = -1;
 using Entry = int32_t (*)(const void* arguments, void** results, int64_t* words,
                           std::byte* workspace, Heap* heap);
 
-/// The functions of this process that the code calls, by the names that it uses.
-using Imports = std::map<std::string, void*>;
-
 struct Check {
   int64_t id = 0;
-  std::string message;
+
   size_t details = 0;
 };
 
@@ -47,7 +42,6 @@ struct Interface {
   std::vector<Check> checks;
   size_t words = 0;
   size_t workspace_bytes = 0;
-  Imports imports;
 };
 
 }  // namespace dy2st::codegen

@@ -11,13 +11,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "compiler/codegen/code.h"
+#include "compiler/codegen/imports.h"
 #include "compiler/ir/graph.h"
 #include "dy2st/dtype.h"
 #include "runtime/libm.h"
 #include "runtime/math/arithmetic.h"
-#include "runtime/math/float32.h"
-#include "runtime/math/integer.h"
 #include "runtime/math/sleef.h"
+#include "runtime/math/transcendental.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
 
@@ -58,7 +58,7 @@ class FloatOps {
 
   Value* to_bits(Value* a) { return code_->CreateBitCast(a, bits_); }
   Value* from_bits(Value* i) { return code_->CreateBitCast(i, type_); }
-  Value* int_to_float(Value* i) { return code_->CreateSIToFP(i, type_); }
+
   Value* int_add(Value* i, Value* j) { return code_->CreateAdd(i, j); }
   Value* int_sub(Value* i, Value* j) { return code_->CreateSub(i, j); }
   Value* bit_and(Value* i, Value* j) { return code_->CreateAnd(i, j); }
@@ -77,14 +77,12 @@ class FloatOps {
 }
 
 /// Applies a function without side effects to `width` lanes at a time.
-template <class Function>
-Value* call_by_parts(Code& code, std::string_view name, Function* function, int width,
-                     Operands operands) {
+Value* call_by_parts(Code& code, std::string_view name, int width, Operands operands) {
   std::vector<Value*> parts;
   for (int first = 0; first < lanes_of(operands[0]); first += width) {
     std::vector<Value*> arguments;
     for (Value* operand : operands) arguments.push_back(code.lane_range(operand, first, width));
-    llvm::CallInst* call = code.call(name, function, arguments[0]->getType(), arguments);
+    llvm::CallInst* call = code.call(name, arguments[0]->getType(), arguments);
     call->setDoesNotAccessMemory();
     call->addFnAttr(llvm::Attribute::WillReturn);
     parts.push_back(call);
@@ -96,19 +94,15 @@ Value* call_sleef(Code& code, Op op, DType dtype, Operands operands) {
   const int native = code.target().vector_bytes / static_cast<int>(runtime::size_of(dtype));
   for (int width = std::min(native, lanes_of(operands[0])); width > 0; width /= 2) {
     if (const auto function = math::sleef_function(op, dtype, width)) {
-      return call_by_parts(code, function->symbol, function->address, width, operands);
+      return call_by_parts(code, function->symbol, width, operands);
     }
   }
   unsupported(op);
 }
 
 Value* call_libm(Code& code, int64_t index, DType dtype, Operands operands) {
-  const runtime::LibmFunction& function = runtime::libm_functions()[index];
-  const std::string name =
-      absl::StrCat("dy2st_", std::string(function.name), "_", std::string(to_string(dtype)));
-  const std::vector<Value*> both = {operands.front(), operands.back()};
-  return dtype == float32 ? call_by_parts(code, name, function.on_float, 1, both)
-                          : call_by_parts(code, name, function.on_double, 1, both);
+  return call_by_parts(code, import_name(runtime::libm_functions()[index], dtype), 1,
+                       {operands.front(), operands.back()});
 }
 
 Value* lowest_integer(llvm::Type* type) {
@@ -141,13 +135,15 @@ Value* unsigned_cast(Code& code, Value* x, DType to) {
 
 Value* transcendental(Code& code, Op op, DType dtype, Operands operands) {
   FloatOps ops(code, operands[0]->getType());
-  if (dtype == float32) {
-    if (op == Op::kExp) return math::exp(ops, operands[0]);
-    if (op == Op::kLog) return math::log(ops, operands[0]);
-    if (op == Op::kTanh) return math::tanh(ops, operands[0]);
-    if (op == Op::kErf) return math::erf(ops, operands[0]);
+  Value* x = operands[0];
+  if (math::has_polynomial(op, dtype)) {
+    return dtype == float32 ? math::by_polynomial<float>(op, ops, x)
+                            : math::by_polynomial<double>(op, ops, x);
   }
-  return call_sleef(code, op, dtype, operands);
+  Value* result = call_sleef(code, op, dtype, operands);
+  if (op != Op::kPow) return result;
+  Value* square = ops.mul(x, x);
+  return ops.select(ops.equal(operands[1], ops.constant(2)), square, result);
 }
 
 template <class Scalar>
@@ -224,6 +220,17 @@ std::optional<unsigned> exact_log2(Value* value) {
   return integer->getValue().logBase2();
 }
 
+Value* truncated_quotient(Code& code, Value* a, Value* b) {
+  if (lanes_of(a) == 1 || a->getType()->getScalarSizeInBits() > 32 ||
+      llvm::isa<llvm::Constant>(b)) {
+    return code.CreateSDiv(a, b);
+  }
+  // Vectors have no integer division, but a double holds any such quotient closely enough.
+  llvm::Type* wide = code.type(float64, lanes_of(a));
+  Value* dividend = code.CreateSIToFP(a, wide);
+  return code.CreateFPToSI(code.CreateFDiv(dividend, code.CreateSIToFP(b, wide)), a->getType());
+}
+
 /// Every integer quotient and remainder. The processor never sees a divisor that would trap.
 Value* divide(Code& code, Op op, Value* a, Value* b) {
   const auto number = [&](int64_t n) { return llvm::ConstantInt::getSigned(a->getType(), n); };
@@ -239,10 +246,11 @@ Value* divide(Code& code, Op op, Value* a, Value* b) {
   }
   Value* special = code.CreateOr(by_zero, code.CreateICmpEQ(b, number(-1)));
   Value* divisor = code.CreateSelect(special, number(1), b);
-  Value* remainder = code.CreateSRem(a, divisor);
+  Value* truncated = truncated_quotient(code, a, divisor);
+  Value* remainder = code.CreateSub(a, code.CreateMul(truncated, divisor));
   if (op == Op::kTruncMod) return remainder;
   Value* product = code.CreateMul(a, b);  // The quotient, where b is 0 or -1.
-  Value* quotient = code.CreateSelect(special, product, code.CreateSDiv(a, divisor));
+  Value* quotient = code.CreateSelect(special, product, truncated);
   if (op == Op::kTruncDivide) return quotient;
   Value* signs_differ = code.CreateIsNeg(code.CreateXor(remainder, b));
   Value* rounded_up = code.CreateAnd(code.CreateIsNotNull(remainder), signs_differ);
@@ -256,7 +264,7 @@ Value* integer_pow(Code& code, Value* base, Value* exponent) {
   llvm::Type* wide = code.type(int64, lanes_of(base));
   const std::vector<Value*> operands = {code.CreateSExt(base, wide),
                                         code.CreateSExt(exponent, wide)};
-  Value* power = call_by_parts(code, "dy2st_integer_pow", math::integer_pow, 1, operands);
+  Value* power = call_by_parts(code, "dy2st_integer_pow", 1, operands);
   return code.CreateTrunc(power, base->getType());
 }
 

@@ -14,7 +14,6 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "runtime/threads.h"
 #include "runtime/type.h"
 
 namespace dy2st::codegen {
@@ -46,11 +45,8 @@ int lanes_of(const llvm::Value* value) {
   return vector != nullptr ? static_cast<int>(vector->getNumElements()) : 1;
 }
 
-Code::Code(llvm::Module& module, const Target& target, Imports& imports)
-    : llvm::IRBuilder<>(module.getContext()),
-      module_(&module),
-      target_(&target),
-      imports_(&imports) {}
+Code::Code(llvm::Module& module, const Target& target)
+    : llvm::IRBuilder<>(module.getContext()), module_(&module), target_(&target) {}
 
 llvm::Function* Code::begin_function(std::string_view name, llvm::FunctionType* type) {
   auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module_);
@@ -236,7 +232,16 @@ void Code::store(llvm::Value* value, llvm::Value* base, const Index& index, Lane
   value = splat(CreateZExt(value, in_memory(value->getType())), lanes.count);
   llvm::Type* element = value->getType()->getScalarType();
   const llvm::Align alignment = alignment_of(element);
-  if (lanes.count > 1 && index.lane_step() != 1) {
+  const int64_t step = index.lane_step().value_or(0);
+  if (lanes.count > 1 && step > 1 && step <= kMostShuffledStep && target_->vector_bytes == 64) {
+    // A masked store of a wide vector beats a scatter.
+    std::vector<int> spread(lanes.count * std::bit_ceil(static_cast<uint64_t>(step)), lanes.count);
+    for (int lane = 0; lane < lanes.count; ++lane) spread[lane * step] = lane;
+    llvm::Value* active = lanes.mask != nullptr ? lanes.mask : splat(getTrue(), lanes.count);
+    llvm::Value* mask = CreateShuffleVector(active, splat(getFalse(), lanes.count), spread);
+    llvm::Value* wide = CreateShuffleVector(value, value, spread);
+    CreateMaskedStore(wide, address(element, base, index), alignment, mask);
+  } else if (lanes.count > 1 && step != 1) {
     llvm::Value* offsets = splat(evaluate(index, lanes.count), lanes.count);
     CreateMaskedScatter(value, CreateGEP(element, base, offsets), alignment, lanes.mask);
   } else if (lanes.mask != nullptr) {
@@ -305,11 +310,7 @@ void Code::parallel(const Index& count, llvm::Value* threaded, RangeBody body) {
   llvm::Value* context = pass_captures(*task);
   llvm::Value* tasks = evaluate(count);
   branch(
-      threaded,
-      [&] {
-        void (*const fork)(runtime::RangeBody, void*, int64_t) noexcept = runtime::parallel_for;
-        call("dy2st_parallel_for", fork, getVoidTy(), {task, context, tasks});
-      },
+      threaded, [&] { call("dy2st_parallel_for", getVoidTy(), {task, context, tasks}); },
       [&] { CreateCall(task, {context, getInt64(0), tasks}); });
 }
 
@@ -337,9 +338,8 @@ llvm::Value* Code::pass_captures(llvm::Function& task) {
   return context;
 }
 
-llvm::CallInst* Code::call_address(std::string_view name, void* address, llvm::Type* result,
-                                   llvm::ArrayRef<llvm::Value*> arguments) {
-  imports_->emplace(name, address);
+llvm::CallInst* Code::call(std::string_view name, llvm::Type* result,
+                           llvm::ArrayRef<llvm::Value*> arguments) {
   std::vector<llvm::Type*> parameters;
   for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
   auto* type = llvm::FunctionType::get(result, parameters, false);

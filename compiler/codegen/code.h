@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "compiler/codegen/abi.h"
 #include "compiler/codegen/index.h"
 #include "compiler/codegen/target.h"
 #include "dy2st/dtype.h"
@@ -32,7 +31,7 @@ class Code : public llvm::IRBuilder<> {
   using LoopBody = llvm::function_ref<void(const Index& counter)>;
   using RangeBody = llvm::function_ref<void(const Index& begin, const Index& end)>;
 
-  Code(llvm::Module& module, const Target& target, Imports& imports);
+  Code(llvm::Module& module, const Target& target);
 
   const Target& target() const { return *target_; }
   /// Starts a function, and inserts into it from then on.
@@ -78,23 +77,18 @@ class Code : public llvm::IRBuilder<> {
   /// Outlines `body`, and runs it on parts of [0, count): on several threads if `threaded` holds.
   void parallel(const Index& count, llvm::Value* threaded, RangeBody body);
 
-  /// Calls a function of this process, which must not throw.
-  template <class Function>
-  llvm::CallInst* call(std::string_view name, Function* function, llvm::Type* result,
-                       llvm::ArrayRef<llvm::Value*> arguments) {
-    return call_address(name, reinterpret_cast<void*>(function), result, arguments);
-  }
+  /// Calls one of the functions of imports.h.
+  llvm::CallInst* call(std::string_view name, llvm::Type* result,
+                       llvm::ArrayRef<llvm::Value*> arguments);
 
  private:
-  llvm::CallInst* call_address(std::string_view name, void* address, llvm::Type* result,
-                               llvm::ArrayRef<llvm::Value*> arguments);
   llvm::Value* load_lanes(llvm::Type* element, llvm::Value* base, const Index& index, Lanes lanes);
   llvm::Value* load_strided(llvm::Type* element, llvm::Value* first, int step, Lanes lanes);
   llvm::Value* pass_captures(llvm::Function& task);
 
   llvm::Module* module_;
   const Target* target_;
-  Imports* imports_;
+
   absl::flat_hash_map<std::pair<llvm::Function*, llvm::Type*>, std::vector<llvm::AllocaInst*>>
       retired_;
 };

@@ -10,7 +10,6 @@
 
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/op_traits.h"
-#include "compiler/codegen/routines.h"
 #include "compiler/ir/graph.h"
 #include "compiler/ir/walk.h"
 #include "llvm/IR/MDBuilder.h"
@@ -77,7 +76,7 @@ llvm::Value* Frame::reserve(Slot slot, DType dtype, std::span<llvm::Value* const
   llvm::Value* list = code.local(code.getInt64Ty(), std::ssize(extents));
   store_elements(extents, list);
   llvm::Value* buffer =
-      code.call("dy2st_reserve", Heap::reserve, code.getPtrTy(),
+      code.call("dy2st_reserve", code.getPtrTy(),
                 {heap_, code.get(slot_variable(slot)), code.getInt64(static_cast<int64_t>(dtype)),
                  list, code.getInt64(extents.size())});
   require(code.CreateIsNotNull(buffer), kNoMemory);

@@ -26,7 +26,7 @@ class FunctionEmitter {
   FunctionEmitter(const ir::Graph& graph, const Target& target, llvm::Module& module)
       : graph_(&graph),
         placements_(graph),
-        code_(module, target, interface_.imports),
+        code_(module, target),
         function_(code_.begin_function(
             kEntryName, llvm::FunctionType::get(
                             code_.getInt32Ty(),

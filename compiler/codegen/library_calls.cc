@@ -11,10 +11,7 @@
 #include "compiler/codegen/elements.h"
 #include "compiler/codegen/nest.h"
 #include "compiler/codegen/op_traits.h"
-#include "compiler/codegen/routines.h"
-#include "runtime/gemm.h"
 #include "runtime/sort.h"
-#include "runtime/sum_order.h"
 
 namespace dy2st::codegen {
 namespace {
@@ -63,12 +60,8 @@ void call_gemm(Frame& frame, const ir::Operation& product, Indices batch) {
   add_matrix(frame, product.operands[1], batch, arguments);
   add_matrix(frame, product.result(), batch, arguments);
   arguments.pop_back();  // The result's columns are adjacent.
-  llvm::Value* ok = code.call("dy2st_gemm", runtime::gemm, code.getInt8Ty(), arguments);
+  llvm::Value* ok = code.call("dy2st_gemm", code.getInt8Ty(), arguments);
   frame.require(code.CreateIsNotNull(ok), kNoMemory);
-}
-
-int64_t is_onednn_product(int64_t m, int64_t k, int64_t n) {
-  return runtime::uses_onednn(float32, m, k, n) ? 1 : 0;
 }
 
 llvm::Value* decide(Code& code, Known known, llvm::function_ref<llvm::Value*()> at_run_time) {
@@ -91,7 +84,7 @@ void emit_argsort(Frame& frame, const ir::Operation& operation) {
   const Tensor scratch = frame.allocate({int64, {type.extents[axis], runtime::kSortScratch}},
                                         {extents[axis], runtime::kSortScratch});
   code.call(
-      "dy2st_argsort", argsort, code.getVoidTy(),
+      "dy2st_argsort", code.getVoidTy(),
       {code.getInt64(static_cast<int64_t>(operation.operands[0]->type.dtype)),
        operand_data(frame, operation), code.evaluate(product(std::span(extents).first(axis))),
        code.evaluate(extents[axis]), code.evaluate(product(std::span(extents).subspan(axis + 1))),
@@ -106,7 +99,7 @@ void emit_nonzero(Frame& frame, const ir::Operation& operation) {
   const Indices most = frame.extents(operation.operands[0]);
   Tensor result = frame.allocate(operation.result()->type, most);
   result.extents = {
-      code.call("dy2st_nonzero", nonzero, code.getInt64Ty(),
+      code.call("dy2st_nonzero", code.getInt64Ty(),
                 {operand_data(frame, operation), code.evaluate(most[0]), result.data})};
   frame[operation.result()] = std::move(result);
 }
@@ -130,8 +123,8 @@ void emit_sum_by_shape(Frame& frame, const ir::Operation& operation) {
     code.branch(in_lanes, [&] { emit_nest(true); }, [&] { emit_nest(false); });
   };
   llvm::Value* by_onednn = decide(code, calls_onednn(operation), [&] {
-    return code.CreateIsNotNull(code.call("dy2st_is_onednn_product", is_onednn_product,
-                                          code.getInt64Ty(), product_extents(frame, operation)));
+    return code.CreateIsNotNull(
+        code.call("dy2st_is_onednn_product", code.getInt64Ty(), product_extents(frame, operation)));
   });
   code.branch(by_onednn, [&] { call_gemm(frame, operation, {}); }, generate);
 }

@@ -72,6 +72,20 @@ Nest window_nest(const ir::Operation& operation, Role role, const ir::Value* val
   return nest;
 }
 
+Nest interleaved_nest(const ir::Operation& operation, const ir::Value* matrix,
+                      const Placements& placements) {
+  Nest nest;
+  const AxisMap axes = set_domain(nest, placements.shapes().of(matrix), 0);
+  Output output{&operation, Role::kReduce, {Source{matrix, axes}}, {}, {}};
+  if (operation.op == Op::kMatmul) output.sources.push_back({operation.operands[1], {axes[0], {}}});
+  for (const Source& source : output.sources) nest.cost += placements.read_cost(source.value);
+  nest.cost += instruction_cost(operation);
+  nest.outputs.push_back(std::move(output));
+  nest.reduction = {.block = runtime::kLaneBlock,
+                    .interleave = runtime::sum_lanes(matrix->type.dtype)};
+  return nest;
+}
+
 /// Whether `flat` would lose its full vectors to the narrow rows of `other`.
 bool would_narrow(const Nest& flat, const Nest& other) {
   const Extent& row = other.domain.back();
@@ -96,8 +110,22 @@ bool Nest::covers(const Source& source) const {
   return source.flat || std::cmp_equal(used, domain.size());
 }
 
+bool Nest::reduces_long_axis() const {
+  constexpr int64_t kShortest = 4 * runtime::kProductBlock;
+  constexpr int64_t kLeastRatio = 16;
+  if (!reduction || reduces(domain.size() - 1) || !static_numel(domain)) return false;
+  const int64_t terms = domain[reduction->axis].size;
+  const auto rivals = std::ranges::count_if(
+      domain, [&](const Extent& extent) { return extent.size > terms / kLeastRatio; });
+  return terms >= kShortest && rivals == 1;
+}
+
 Nest reduction_nest(const ir::Operation& operation, bool in_lanes, const Placements& placements) {
   const ir::Value* first = operation.operands[0];
+  if (const ir::Value* matrix = summed_down_columns(operation);
+      matrix != nullptr && placements.is_inlined(first)) {
+    return interleaved_nest(operation, matrix, placements);
+  }
   const bool product = operation.op == Op::kMatmul;
   Shape shape = placements.shapes().of(first);
   const size_t reduced = product ? shape.size() - 1 : axis_of(operation);
@@ -173,8 +201,11 @@ bool try_fuse(Nest& nest, Nest& other, bool same_size) {
   if (nest.reduction && other.reduction) {
     const auto block = common_choice(nest.reduction->block, other.reduction->block);
     const auto lanes = common_choice(nest.reduction->lanes, other.reduction->lanes);
-    if (nest.reduction->axis != other.reduction->axis || !block || !lanes) return false;
-    reduction = Reduction{nest.reduction->axis, *block, *lanes};
+    if (nest.reduction->axis != other.reduction->axis ||
+        nest.reduction->interleave != other.reduction->interleave || !block || !lanes) {
+      return false;
+    }
+    reduction = Reduction{nest.reduction->axis, *block, *lanes, nest.reduction->interleave};
   }
   if (nest.domain != other.domain) {
     if (!same_size && !same_numel(nest.domain, other.domain)) return false;

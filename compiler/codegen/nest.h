@@ -51,6 +51,8 @@ struct Reduction {
   /// The block and the lanes of runtime/sum_order.h; 0 leaves the choice free.
   int64_t block = 0;
   int64_t lanes = 0;
+  /// The same lanes where vectors run across the sum: they then take turns. Else 0.
+  int64_t interleave = 0;
 };
 
 struct Nest {
@@ -68,6 +70,10 @@ struct Nest {
   bool is_flat() const;
   /// Whether the source's elements and the domain's points match one to one, in order.
   bool covers(const Source& source) const;
+  /// Whether a reduced axis other than the last dwarfs the rest. Threads then share its blocks,
+  /// since
+  /// otherwise each would read all of the operands.
+  bool reduces_long_axis() const;
   bool reduces(size_t axis) const { return reduction && reduction->axis == axis; }
 };
 

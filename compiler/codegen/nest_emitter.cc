@@ -261,6 +261,38 @@ void NestEmitter::for_groups(GroupBody body) {
 // Reductions.
 
 NestEmitter::Partials NestEmitter::reduce_block(const Group& group, const Interval& terms) {
+  const int64_t lanes = nest_->reduction->interleave;
+  if (lanes == 0) return reduce_terms(group, terms, 1);
+  // For each sum, what each lane has reached.
+  std::vector<std::pair<llvm::Type*, llvm::Value*>> tables;
+  const auto entry = [&](size_t sum, const Index& lane) {
+    return code_->CreateGEP(tables[sum].first, tables[sum].second, code_->evaluate(lane));
+  };
+  const auto load = [&](size_t sum, const Index& lane) -> llvm::Value* {
+    return code_->CreateLoad(tables[sum].first, entry(sum, lane));
+  };
+  code_->loop(0, lanes, 1, [&](const Index& lane) {
+    for (const Partial& partial : reduce_terms(group, {terms.begin + lane, terms.end}, lanes)) {
+      tables.emplace_back(partial[0]->getType(), code_->local(partial[0]->getType(), lanes));
+      code_->CreateStore(partial[0], entry(tables.size() - 1, lane));
+    }
+  });
+  Partials folded;
+  for (size_t sum = 0; sum < tables.size(); ++sum) {
+    for (int64_t half = lanes / 2; half > 0; half /= 2) {
+      code_->loop(0, half, 1, [&](const Index& lane) {
+        llvm::Value* lower = load(sum, lane);
+        llvm::Value* both = code_->CreateFAdd(lower, load(sum, lane + half));
+        code_->CreateStore(both, entry(sum, lane));
+      });
+    }
+    folded.push_back({load(sum, 0)});
+  }
+  return folded;
+}
+
+NestEmitter::Partials NestEmitter::reduce_terms(const Group& group, const Interval& terms,
+                                                int64_t step) {
   const size_t reduced = nest_->reduction->axis;
   Partials initial;
   for (const Output* output : reductions_) {
@@ -275,7 +307,7 @@ NestEmitter::Partials NestEmitter::reduce_block(const Group& group, const Interv
       emit_trip(point, group.rows, lanes, sums);
     });
   } else {
-    code_->loop(terms.begin, terms.end, 1, [&](const Index& term) {
+    code_->loop(terms.begin, terms.end, step, [&](const Index& term) {
       point[reduced] = term;
       emit_trip(point, group.rows, group.lanes, sums);
     });

@@ -80,6 +80,8 @@ class NestEmitter {
   void for_groups(GroupBody body);
 
   Partials reduce_block(const Group& group, const Interval& terms);
+  /// Takes in every `step`th term.
+  Partials reduce_terms(const Group& group, const Interval& terms, int64_t step);
   Partials combine_blocks(const Group& group, const Index& blocks,
                           llvm::function_ref<Partials(const Index& block)> block);
   void store_results(const Group& group, const Partials& partials);

@@ -8,6 +8,7 @@
 
 #include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
+#include "compiler/ir/walk.h"
 #include "dy2st/dtype.h"
 #include "runtime/op.h"
 #include "runtime/sum_order.h"
@@ -160,6 +161,18 @@ Known calls_onednn(const ir::Operation& operation) {
   return m == kDynamic || k == kDynamic || n == kDynamic ? Known::kAtRunTime : Known::kYes;
 }
 
+const ir::Value* summed_down_columns(const ir::Operation& operation) {
+  constexpr int64_t kFewestElements = int64_t{1} << 15;
+  constexpr int64_t kFewestColumns = 16;
+  if (sums_in_lanes(operation) != Known::kYes) return nullptr;
+  const ir::Type& type = operation.operands[0]->type;
+  const ir::Operation* turn = ir::produced_by(operation.operands[0], Op::kPermute);
+  const bool fits = turn != nullptr && type.rank() == 2 && is_transposition(*turn) &&
+                    type.numel() >= kFewestElements && type.extents[0] >= kFewestColumns &&
+                    type.extents[1] > runtime::sum_lanes(type.dtype);
+  return fits ? turn->operands[0] : nullptr;
+}
+
 int64_t term_count(const ir::Operation& operation) {
   const runtime::Extents& extents = operation.operands[0]->type.extents;
   return operation.op == Op::kMatmul ? extents.back() : extents[axis_of(operation)];
@@ -180,11 +193,11 @@ int64_t instruction_cost(const ir::Operation& operation) {
       return 6;
     case Op::kExp:
     case Op::kLog:
+    case Op::kLog1p:
     case Op::kTanh:
     case Op::kErf:
     case Op::kTake:
       return 25;
-    case Op::kLog1p:
     case Op::kSin:
     case Op::kCos:
     case Op::kPow:

@@ -41,6 +41,10 @@ Known sums_in_lanes(const ir::Operation& operation);
 /// Whether a product is oneDNN's.
 Known calls_onednn(const ir::Operation& operation);
 
+/// For a sum in lanes, or a matrix-vector product, of a large transposed matrix: that matrix as it
+/// was, which is better read along its rows than copied. Else null.
+const ir::Value* summed_down_columns(const ir::Operation& operation);
+
 /// The number of terms in each element of a reduction or a product, or kDynamic.
 int64_t term_count(const ir::Operation& operation);
 /// From this cost on, an op is worth a pass of its own if that fills its vectors.

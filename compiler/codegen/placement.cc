@@ -231,6 +231,7 @@ class Placements::Chooser {
       }
       if (calls_onednn(product) == Known::kYes) return;
     }
+    if (summed_down_columns(product) != nullptr) return;
     // Vectors run along the rows of the matrix that is streamed.
     const ir::Value* streamed =
         product.operands[product.result()->type.extents.back() == 1 ? 0 : 1];

@@ -64,7 +64,7 @@ void RegionEmitter::emit_check(const ir::Operation& check) {
   for (const ir::Value* detail : std::span(check.operands).subspan(1)) {
     details.push_back((*frame_)[detail].elements[0]);
   }
-  checks_->push_back({check.attributes[0], check.message, details.size()});
+  checks_->push_back({check.attributes[0], details.size()});
   frame_->require((*frame_)[check.operands[0]].elements[0], static_cast<int32_t>(checks_->size()),
                   [&] { frame_->store_elements(details, words_); });
 }

@@ -186,7 +186,8 @@ class Stager {
 
 bool works_by_rows(const Nest& nest) {
   const Extent& rows = nest.domain[0];
-  return !nest.exclusive && !nest.reduces(0) && (!rows.is_static() || rows.size >= kFewestBandRows);
+  return !nest.exclusive && !nest.reduces(0) && !nest.reduces_long_axis() &&
+         (!rows.is_static() || rows.size >= kFewestBandRows);
 }
 
 bool can_extend(const std::vector<Nest>& band, const Nest& next, const Placements& placements) {

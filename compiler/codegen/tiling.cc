@@ -124,7 +124,7 @@ Split split_nest(const Nest& nest, const RegisterTile& tile, bool long_sweep) {
   if (nest.is_flat()) return {0, long_sweep ? kSweepTaskPoints : kFlatTaskLength};
   const size_t last = nest.domain.size() - 1;
   std::optional<Split> best;
-  for (size_t axis = 0; axis <= last; ++axis) {
+  for (size_t axis = nest.reduces_long_axis() ? nest.reduction->axis : 0; axis <= last; ++axis) {
     Split split{axis, axis == last ? tile.lanes : 1};
     if (axis == tile.row_axis) split.task_length = tile.rows;
     int64_t enough = kEnoughTasks;

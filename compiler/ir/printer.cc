@@ -60,7 +60,7 @@ std::string quote(const std::string& text) {
 
 class Printer {
  public:
-  explicit Printer(const Graph& graph) { number(graph.body); }
+  Printer(const Graph& graph, Locations locations) : locations_(locations) { number(graph.body); }
 
   std::string graph_text(const Graph& graph) const {
     const auto format = [&](std::string* out, const std::unique_ptr<Value>& argument) {
@@ -85,7 +85,7 @@ class Printer {
                           absl::StrJoin(operation.results, ", ", format_type));
     }
     const Location& location = operation.location;
-    if (!location.file.empty()) {
+    if (locations_ == Locations::kShown && !location.file.empty()) {
       absl::StrAppend(&text, "  loc(", quote(location.file), ":", location.line, ")");
     }
     return text;
@@ -160,15 +160,18 @@ class Printer {
     absl::StrAppend(&text, indent, "yield", names(region.yields), "\n", outer, "}");
   }
 
+  Locations locations_;
   absl::flat_hash_map<const Value*, size_t> numbers_;
 };
 
 }  // namespace
 
-std::string print(const Graph& graph) { return Printer(graph).graph_text(graph); }
+std::string print(const Graph& graph, Locations locations) {
+  return Printer(graph, locations).graph_text(graph);
+}
 
 std::string print(const Graph& graph, const Operation& operation) {
-  return Printer(graph).first_line(operation);
+  return Printer(graph, Locations::kShown).first_line(operation);
 }
 
 }  // namespace dy2st::ir

@@ -20,6 +20,7 @@
 // The parser also takes words as the names of values, and `//` comments.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -27,7 +28,9 @@
 
 namespace dy2st::ir {
 
-std::string print(const Graph& graph);
+enum class Locations : uint8_t { kShown, kLeftOut };
+
+std::string print(const Graph& graph, Locations locations = Locations::kShown);
 /// The first line of `operation` as `print(graph)` shows it. The graph need not be valid.
 std::string print(const Graph& graph, const Operation& operation);
 /// Throws Error with the line and column of the first fault. It does not verify the graph.

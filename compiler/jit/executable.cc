@@ -13,12 +13,12 @@
 
 #include "absl/container/fixed_array.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/routines.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/jit/backend.h"
 #include "compiler/jit/loaded_code.h"
+#include "compiler/jit/stored_code.h"
 #include "compiler/passes/pipeline.h"
 #include "dy2st/error.h"
 #include "runtime/buffer.h"
@@ -41,15 +41,6 @@ Compiled optimize_and_compile(ir::Graph graph, const codegen::Target& target, Fo
   return compile(graph, target, format);
 }
 
-Failure failure_of(const codegen::Check& check, std::span<const int64_t> details) {
-  std::vector<std::pair<std::string, std::string>> replacements;
-  replacements.reserve(check.details);
-  for (size_t i = 0; i < check.details; ++i) {
-    replacements.emplace_back(absl::StrCat("$", i), absl::StrCat(details[i]));
-  }
-  return {check.id, absl::StrReplaceAll(check.message, replacements)};
-}
-
 /// Copies the results that did not end in their own arrays.
 void collect(const codegen::Interface& interface, std::span<void* const> places,
              const int64_t* extents, std::span<ArrayPtr> results) {
@@ -57,11 +48,16 @@ void collect(const codegen::Interface& interface, std::span<void* const> places,
   for (size_t i = 0; i < results.size(); ++i) {
     ArrayPtr& result = results[i];
     if (result != nullptr && result->data() == places[i]) continue;
+    runtime::Type type = interface.results[i];
+    for (int64_t& extent : type.extents) {
+      if (extent == runtime::kDynamic) extent = *extents++;
+    }
+    const size_t twin = std::ranges::find(places, places[i]) - places.begin();
+    if (twin < i && results[twin]->type() == type) {
+      displaced.push_back(std::exchange(result, results[twin]));
+      continue;
+    }
     if (result == nullptr || std::ranges::find(places, result->data()) != places.end()) {
-      runtime::Type type = interface.results[i];
-      for (int64_t& extent : type.extents) {
-        if (extent == runtime::kDynamic) extent = *extents++;
-      }
       displaced.push_back(std::exchange(result, Array::allocate(std::move(type))));
     }
     const size_t bytes = result->numel() * runtime::size_of(result->type().dtype);
@@ -73,7 +69,7 @@ void collect(const codegen::Interface& interface, std::span<void* const> places,
 
 struct Executable::Code {
   explicit Code(Compiled compiled)
-      : interface(std::move(compiled.interface)), loaded(compiled.bytes, interface.imports) {}
+      : interface(std::move(compiled.interface)), loaded(compiled.bytes) {}
 
   codegen::Interface interface;
   LoadedCode loaded;
@@ -82,9 +78,9 @@ struct Executable::Code {
 Executable::Executable(ir::Graph graph) : Executable(std::move(graph), host_target()) {}
 
 Executable::Executable(ir::Graph graph, const codegen::Target& target)
-    : code_(
-          std::make_unique<Code>(optimize_and_compile(std::move(graph), target, Format::kObject))) {
-}
+    : code_(std::make_unique<Code>(find_or_compile(graph, target, [&] {
+        return optimize_and_compile(std::move(graph), target, Format::kObject);
+      }))) {}
 
 Executable::~Executable() = default;
 
@@ -114,7 +110,10 @@ std::optional<Failure> Executable::run(std::span<const Argument> arguments,
   const int32_t status =
       code_->loaded.entry()(arguments.data(), places.data(), words.data(), workspace, &heap);
   if (status == codegen::kNoMemory) heap.rethrow();
-  if (status != codegen::kFinished) return failure_of(interface.checks[status - 1], words);
+  if (status != codegen::kFinished) {
+    const codegen::Check& check = interface.checks[status - 1];
+    return Failure{check.id, {words.begin(), words.begin() + check.details}};
+  }
   collect(interface, places, words.data(), arrays);
   std::ranges::move(arrays, results.begin());
   return std::nullopt;

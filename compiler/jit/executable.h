@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "compiler/codegen/target.h"
 #include "compiler/ir/graph.h"
@@ -22,18 +23,19 @@ struct Argument {
 /// The check that ended a run.
 struct Failure {
   int64_t id;
-  std::string message;  // With its details filled in.
+  std::vector<int64_t> details;
 };
 
 class Executable {
  public:
-  /// Verifies, optimises and compiles for this processor.
+  /// Verifies, optimises and compiles for this processor, unless the disk cache has the code.
   explicit Executable(ir::Graph graph);
   /// For a processor whose instructions this one has.
   Executable(ir::Graph graph, const codegen::Target& target);
   ~Executable();
 
-  /// Fills `results` with new row-major arrays, unless a check fails. Threads may share it.
+  /// Fills `results` with new row-major arrays, of which several may be the same, unless a check
+  /// fails. Threads may share it.
   std::optional<Failure> run(std::span<const Argument> arguments,
                              std::span<runtime::ArrayPtr> results) const;
 

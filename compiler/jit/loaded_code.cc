@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "compiler/codegen/imports.h"
 #include "dy2st/error.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -26,10 +27,21 @@ T checked(llvm::Expected<T> result) {
   return std::forward<T>(*result);
 }
 
+orc::LLJIT* make_linker() {
+  auto jit = checked(orc::LLJITBuilder().setPlatformSetUp(orc::setUpInactivePlatform).create());
+  orc::SymbolMap symbols;
+  for (const auto& [name, address] : codegen::importable_functions()) {
+    symbols[jit->mangleAndIntern(name)] = {
+        orc::ExecutorAddr::fromPtr(address),
+        llvm::JITSymbolFlags::Callable | llvm::JITSymbolFlags::Exported};
+  }
+  check(jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols))));
+  return jit.release();
+}
+
 /// Never destroyed, since code in a static variable may be freed after it would be.
 orc::LLJIT& linker() {
-  static orc::LLJIT* const jit =
-      checked(orc::LLJITBuilder().setPlatformSetUp(orc::setUpInactivePlatform).create()).release();
+  static orc::LLJIT* const jit = make_linker();
   return *jit;
 }
 
@@ -44,6 +56,7 @@ std::string unique_name() {
 class LoadedCode::Library {
  public:
   Library() : dylib_(&checked(linker().createJITDylib(unique_name()))) {
+    dylib_->addToLinkOrder(linker().getMainJITDylib());
     // For the calls that LLVM itself makes, such as memcpy and fmod.
     dylib_->addToLinkOrder(*linker().getProcessSymbolsJITDylib());
   }
@@ -57,15 +70,8 @@ class LoadedCode::Library {
   orc::JITDylib* dylib_;
 };
 
-LoadedCode::LoadedCode(std::string_view object, const codegen::Imports& imports)
-    : library_(std::make_unique<Library>()) {
+LoadedCode::LoadedCode(std::string_view object) : library_(std::make_unique<Library>()) {
   orc::LLJIT& jit = linker();
-  orc::SymbolMap symbols;
-  for (const auto& [name, address] : imports) {
-    symbols[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
-                                          llvm::JITSymbolFlags::Callable};
-  }
-  check(library_->dylib().define(orc::absoluteSymbols(std::move(symbols))));
   check(jit.addObjectFile(library_->dylib(), llvm::MemoryBuffer::getMemBufferCopy(object)));
   entry_ = checked(jit.lookup(library_->dylib(), codegen::kEntryName)).toPtr<codegen::Entry>();
 }

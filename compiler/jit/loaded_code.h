@@ -10,7 +10,7 @@ namespace dy2st::jit {
 
 class LoadedCode {
  public:
-  LoadedCode(std::string_view object, const codegen::Imports& imports);
+  explicit LoadedCode(std::string_view object);
   /// Unmaps the code.
   ~LoadedCode();
 

@@ -22,6 +22,10 @@ bool remove_dead_code(ir::Graph& graph);
 /// that reads them.
 bool hoist_loop_invariants(ir::Graph& graph);
 
+/// Where only a few slices read an elementwise result, and no element twice, computes each slice on
+/// its own. The whole then needs no memory. What it replaces is left for `remove_dead_code`.
+bool split_sliced_values(ir::Graph& graph);
+
 /// In `loop { if (reduce(f(x))) x = g(x); }`, computes the next trip's reduction beside g and
 /// carries it, so that a trip is one pass over x and not two. Dead code must be removed next.
 bool carry_loop_tests(ir::Graph& graph);

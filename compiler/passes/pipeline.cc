@@ -24,6 +24,8 @@ constexpr std::array kPasses = {
     // After simplify, which leaves what it replaced, and before that could be hoisted.
     Pass{"remove_dead_code", remove_dead_code},
     Pass{"hoist_loop_invariants", hoist_loop_invariants},
+    // It counts uses, so it comes after dead code has gone; the next round removes what it leaves.
+    Pass{"split_sliced_values", split_sliced_values},
 };
 
 // Most graphs settle in three. The bound keeps the whole linear for those that do not.

@@ -215,7 +215,7 @@ class Lowerer {
         break;
       case Code::kCheck:
         build.check(operands[0], {operands.begin() + 1, operands.end()}, statement.ordinal,
-                    tape_.checks()[statement.ordinal].message);
+                    std::string(tape_.checks()[statement.ordinal].complaint.cause));
         break;
       case Code::kIf:
         branch(statement, operands[0], scope);

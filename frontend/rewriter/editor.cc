@@ -91,9 +91,11 @@ class Editor {
         places[position(*first)].push_back(stored);
       }
     }
-    const std::string opening = kStaged + "enrolled(";
+
     for (const auto& [where, uses] : places) {
       if (!std::ranges::all_of(uses, &Survey::Stored::is_staged)) continue;
+      const bool is_pure = std::ranges::all_of(uses, &Survey::Stored::is_pure);
+      const std::string opening = kStaged + (is_pure ? "enrolled<true>(" : "enrolled<false>(");
       for (const Survey::Stored& use : uses) {
         const Span span = unit_.span(use.argument);
         unit_.additions[span.begin].before = opening;

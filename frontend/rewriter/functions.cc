@@ -342,6 +342,19 @@ bool Functions::uses_tensors(const FunctionDecl* function) {
   return tensor_users_[definition] = uses;
 }
 
+bool Functions::has_inner_tensor_loop(const Stmt* statement) {
+  return contains(statement, true, [&](const Stmt* part) {
+    if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(part))
+      return part != statement && uses_tensors(part);
+    const auto* call = dyn_cast<CallExpr>(part);
+    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    if (callee == nullptr || !has_hook(callee)) return false;
+    if (!loop_owners_.try_emplace(callee, false).second) return loop_owners_[callee];
+    const bool has_loop = has_inner_tensor_loop(callee->getBody());
+    return loop_owners_[callee] = has_loop;
+  });
+}
+
 Impact Functions::impact_of(const Stmt* untraced) {
   Impact impact = Impact::kNone;
   const auto raise = [&](Impact other) { impact = std::max(impact, other); };

@@ -53,6 +53,8 @@ class Functions {
 
   bool uses_tensors(const clang::Stmt* statement);
   bool uses_tensors(const clang::FunctionDecl* function);
+  /// Whether a loop over tensors is inside the statement, or in a function that it names.
+  bool has_inner_tensor_loop(const clang::Stmt* statement);
   Impact impact_of(const clang::Stmt* untraced);
   Impact impact_of_initialisers(const clang::CXXConstructorDecl* constructor);
 
@@ -75,6 +77,7 @@ class Functions {
   std::unique_ptr<clang::MangleContext> mangler_;
   llvm::DenseMap<const clang::FunctionDecl*, std::string> obstacles_;
   llvm::DenseMap<const clang::FunctionDecl*, bool> tensor_users_;
+  llvm::DenseMap<const clang::FunctionDecl*, bool> loop_owners_;
   llvm::DenseMap<const clang::Type*, bool> tensor_types_;
   llvm::DenseMap<const clang::FunctionDecl*, Impact> impacts_;
 };

@@ -95,6 +95,9 @@ std::string Printer::staged_loop(const Stmt* node) {
   if (isa<DoStmt>(node)) StrAppend(&text.traits, " | ", kStaged, "Loop::kTestsLast");
   if (unit_.functions.uses_tensors(node))
     StrAppend(&text.traits, " | ", kStaged, "Loop::kUsesTensors");
+  if (unit_.functions.has_inner_tensor_loop(node)) {
+    StrAppend(&text.traits, " | ", kStaged, "Loop::kHasInnerLoop");
+  }
 
   targets_.push_back({name, true});
   exits_.push_back(fresh("end"));

@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "frontend/rewriter/printer.h"
+#include "frontend/rewriter/purity.h"
 
 namespace dy2st::rewriter {
 
@@ -158,11 +159,12 @@ bool can_be_named(const FunctionDecl* function) {
                                !isa<ClassTemplateSpecializationDecl>(method->getParent()));
 }
 
-std::string enrolment(const char* name, const std::string& symbols, const std::string& callees) {
+std::string enrolment(const char* name, const std::string& symbols, const std::string& callees,
+                      const std::string& pure_callees) {
   // Before the static objects of any file, whose constructors may make static calls.
   return absl::Substitute(
-      "[[gnu::constructor(101)]] static void dy2st_enrol_$0() { $1enrol({$2}, {$3}); }\n", name,
-      kStaged, symbols, callees);
+      "[[gnu::constructor(101)]] static void dy2st_enrol_$0() { $1enrol({$2}, {$3}, {$4}); }\n",
+      name, kStaged, symbols, callees, pure_callees);
 }
 
 }  // namespace
@@ -175,8 +177,11 @@ Survey survey(Unit& unit) {
   for (const Survey::Stored& use : found.stored) {
     if (!use.is_staged) unstaged.insert(use.argument->getType()->getAsCXXRecordDecl());
   }
+  Purity purity(unit);
   for (Survey::Stored& use : found.stored) {
-    use.is_staged = !unstaged.contains(use.argument->getType()->getAsCXXRecordDecl());
+    const CXXRecordDecl* record = use.argument->getType()->getAsCXXRecordDecl();
+    use.is_staged = !unstaged.contains(record);
+    use.is_pure = use.is_staged && purity.is_pure(record);
   }
   return found;
 }
@@ -208,13 +213,15 @@ std::string enrol_symbols(Unit& unit, const Survey& found) {
                 ", ", quoted(unit.functions.symbol(overrider)), "},\n");
     }
   }
-  return symbols.empty() ? "" : enrolment("symbols", symbols, "");
+  return symbols.empty() ? "" : enrolment("symbols", symbols, "", "");
 }
 
 std::string enrol_addresses(Unit& unit, const Survey& found) {
   PrintingPolicy policy = unit.context.getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   std::string callees;
+  std::string pure_callees;
+  Purity purity(unit);
   for (const FunctionDecl* function : found.functions) {
     if (!can_be_named(function) || unit.functions.classify(function) != Callee::kStaged) continue;
     // The signature picks one overload. Its types could be private, but are rarely so.
@@ -226,10 +233,14 @@ std::string enrol_addresses(Unit& unit, const Survey& found) {
     std::string name;
     llvm::raw_string_ostream out(name);
     function->printQualifiedName(out, policy);
-    StrAppend(&callees, kStaged, "callee_of(static_cast<", pointer.getAsString(policy),
-              ">(&::", name, ")),\n");
+    const bool is_pure =
+        mentions(function->getReturnType(), in_library) && purity.is_pure(function);
+    StrAppend(is_pure ? &pure_callees : &callees, kStaged, "callee_of(static_cast<",
+              pointer.getAsString(policy), ">(&::", name, ")),\n");
   }
-  return callees.empty() ? "" : enrolment("addresses", "", callees);
+  return callees.empty() && pure_callees.empty()
+             ? ""
+             : enrolment("addresses", "", callees, pure_callees);
 }
 
 }  // namespace dy2st::rewriter

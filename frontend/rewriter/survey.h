@@ -14,6 +14,7 @@ struct Survey {
   struct Stored {
     const clang::Expr* argument;
     bool is_staged;
+    bool is_pure = false;
   };
 
   /// Those that have a hook and may be emitted, instantiations included.

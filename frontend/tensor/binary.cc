@@ -57,12 +57,11 @@ void check_right_operand(const Call& call, Plan plan, const Operand& operand, co
   const bool divides = plan.op == Op::kFloorDivide || plan.op == Op::kFloorMod;
   if (!runtime::is_integer(plan.dtype) || (!divides && plan.op != Op::kPow)) return;
   if (std::ranges::find(result, 0) != result.end()) return;
-  const auto cause = [&]() -> std::string {
-    return divides ? "integer division by zero" : "an integer cannot have a negative power";
-  };
+  const char* const cause =
+      divides ? "integer division by zero" : "an integer cannot have a negative power";
   if (operand.tensor() == nullptr && operand.scalar().number().known()) {
     const auto value = operand.scalar().number().as<int64_t>();
-    if (divides ? value == 0 : value < 0) call.fail(cause());
+    if (divides ? value == 0 : value < 0) call.fail(cause);
     return;
   }
   const Tensor ok =
@@ -190,7 +189,13 @@ Tensor& operator^=(Tensor& x, const Operand& y) {
 }
 
 Tensor pow(const Operand& base, const Operand& exponent) {
-  return named_binary("pow", Op::kPow, base, exponent);
+  const staged::Number& number = exponent.scalar().number();
+  if (base.tensor() == nullptr || exponent.tensor() != nullptr || !number.known() ||
+      number.as<double>() != 2) {
+    return named_binary("pow", Op::kPow, base, exponent);
+  }
+  const ops::Input converted(Call("pow", base, exponent), base, ops::promote({&base, &exponent}));
+  return square(converted.tensor());
 }
 Tensor floor_divide(const Operand& a, const Operand& b) {
   return named_binary("floor_divide", Op::kFloorDivide, a, b);

@@ -4,11 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <ranges>
 #include <string>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "dy2st/error.h"
 
 namespace dy2st::ops {
@@ -24,25 +23,20 @@ constexpr size_t kMaxSubjectsShown = 8;
 std::string text(const Extents& extents) { return to_string(Shape(extents)); }
 std::string text(DType dtype) { return std::string(to_string(dtype)); }
 
-std::string Call::message(const std::string& cause) const {
-  std::vector<std::string> operands;
-  for (const Subject& subject : subjects_) {
-    if (operands.size() == kMaxSubjectsShown) {
-      operands.emplace_back("...");
-      break;
-    }
-    operands.push_back(subject.tensor == nullptr ? text(subject.number) + " number"
-                                                 : to_string(type_of(*subject.tensor)));
+trace::Complaint Call::complaint(std::string_view cause) const {
+  trace::Complaint complaint{cause, name_, {}, subjects_.size() > kMaxSubjectsShown};
+  for (const Subject& subject : subjects_ | std::views::take(kMaxSubjectsShown)) {
+    const bool is_number = subject.tensor == nullptr;
+    complaint.subjects.push_back(
+        {is_number ? Type{subject.number, {}} : type_of(*subject.tensor), is_number});
   }
-  const std::string list = operands.empty() ? "" : "(" + absl::StrJoin(operands, ", ") + ")";
-  return absl::StrCat(std::string(name_), list, ": ", cause);
+  return complaint;
 }
 
-void Call::fail(const std::string& cause) const { throw Error(message(cause)); }
+void Call::fail(const std::string& cause) const { throw Error(complaint(cause).text()); }
 
-void Call::check(const Tensor& ok, const Uses& details,
-                 absl::FunctionRef<std::string()> cause) const {
-  trace::check(ok.handle(), details.handles(), [&] { return message(cause()); });
+void Call::check(const Tensor& ok, const Uses& details, const char* cause) const {
+  trace::check(ok.handle(), details.handles(), [&] { return complaint(cause); });
 }
 
 int Call::axis(detail::Integer axis, int rank) const {

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/functional/function_ref.h"
 #include "dy2st/shape.h"
 #include "dy2st/tensor.h"
 #include "frontend/tensor/primitives.h"
@@ -22,9 +21,9 @@ class Call {
   }
 
   [[noreturn]] void fail(const std::string& cause) const;
-  /// Fails unless the bool[] `ok` holds: in a static call, when the graph runs. In the cause, $0
-  /// stands for the first of the int64[] `details`.
-  void check(const Tensor& ok, const Uses& details, absl::FunctionRef<std::string()> cause) const;
+  /// Fails unless the bool[] `ok` holds: in a static call, when the graph runs. In the literal
+  /// `cause`, $0 stands for the first of the int64[] `details`.
+  void check(const Tensor& ok, const Uses& details, const char* cause) const;
 
   /// `axis` of `rank` axes, counted from the front.
   int axis(detail::Integer axis, int rank) const;
@@ -50,7 +49,7 @@ class Call {
   void add(std::span<const Tensor> tensors) {
     for (const Tensor& tensor : tensors) add(tensor);
   }
-  std::string message(const std::string& cause) const;
+  trace::Complaint complaint(std::string_view cause) const;
 
   std::string_view name_;
   absl::InlinedVector<Subject, 3> subjects_;

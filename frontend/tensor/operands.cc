@@ -16,11 +16,11 @@ namespace {
 void require_int64(const Call& call, const Scalar& value) {
   const staged::Number& number = value.number();
   if (number.kind() != staged::Kind::kU64) return;
-  const auto cause = [] { return std::string("an unsigned number of 2^63 or more is too large"); };
+  const char* const cause = "an unsigned number of 2^63 or more is too large";
   if (!number.known()) {
     call.check(primitive(Op::kLessEqual, {constant(0, int64), constant(value, int64)}), {}, cause);
   } else if (!std::in_range<int64_t>(number.as<uint64_t>())) {
-    call.fail(cause());
+    call.fail(cause);
   }
 }
 
@@ -29,8 +29,7 @@ void require_int32(const Call& call, const Scalar& value) {
   static constexpr const char* kCause = "the number $0 does not fit int32";
   if (value.number().known()) call.fail(absl::Substitute(kCause, value.number().as<int64_t>()));
   const Tensor wide = constant(value, int64);
-  call.check(primitive(Op::kEqual, {wide, cast(cast(wide, int32), int64)}), {wide},
-             [] { return std::string(kCause); });
+  call.check(primitive(Op::kEqual, {wide, cast(cast(wide, int32), int64)}), {wide}, kCause);
 }
 
 }  // namespace

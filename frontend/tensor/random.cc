@@ -85,7 +85,7 @@ Tensor RandomGenerator::integers(const Operand& low, const Operand& high, const 
   const Call call("integers", low, high);
   const Tensor first = integer_bound(call, low, shape);
   const Tensor last = integer_bound(call, high, shape);
-  call.check(all(first < last), {}, [] { return "low must be below high"; });
+  call.check(all(first < last), {}, "low must be below high");
   const Tensor range = ops::broadcast(last - first, call.valid_extents(shape));
   return first + ops::primitive(Op::kUnsignedMod, {bits(shape), range});
 }

@@ -9,19 +9,27 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "dy2st/ops.h"
 #include "frontend/tensor/operands.h"
 
 namespace dy2st::ops {
 namespace {
 
-std::string out_of_range(const absl::AlphaNum& index, int axis, int64_t extent) {
-  return absl::StrCat("index ", index, " is out of range for axis ", axis, " with extent ", extent);
-}
+constexpr const char* kOutOfRange = "index $0 is out of range for axis $1 with extent $2";
 
 Tensor from_front(const Tensor& indices, int64_t extent) {
   const Tensor is_negative = indices < 0;
   return where(is_negative, indices + extent, indices);
+}
+
+bool are_plain_positions(const Tensor& indices, int64_t extent) {
+  constexpr int64_t kFew = 256;
+  if (indices.numel() > kFew) {
+    return all(primitive(Op::kUnsignedLess, {indices, constant(extent, int64)})).item<bool>();
+  }
+  return std::ranges::all_of(indices.data<int64_t>(),
+                             [&](int64_t index) { return index >= 0 && index < extent; });
 }
 
 bool is_mask(const Index& index) {
@@ -40,10 +48,13 @@ Tensor checked_positions(const Call& call, const Tensor& indices, int axis, int6
   if (!runtime::is_integer(indices.dtype())) {
     call.fail(absl::StrCat("the index ", to_string(type_of(indices)), " does not hold integers"));
   }
-  const Tensor wide = cast(indices, int64);
+  Tensor wide = cast(indices, int64);
+  // Eager code can afford to look, and seldom has more to do.
+  if (!detail::recording && are_plain_positions(wide, extent)) return wide;
   const auto check = [&](const Tensor& index, const Tensor& position) {
-    call.check(primitive(Op::kUnsignedLess, {position, constant(extent, int64)}), {index},
-               [&] { return out_of_range("$0", axis, extent); });
+    const Tensor limit = constant(extent, int64);
+    call.check(primitive(Op::kUnsignedLess, {position, limit}),
+               {index, constant(axis, int64), limit}, kOutOfRange);
   };
   Tensor positions = from_front(wide, extent);
   if (wide.ndim() == 0) {
@@ -127,7 +138,9 @@ void Subscript::add_integer(const Scalar& index) {
   require_fit(*call_, index, int64);
   const int64_t extent = extents_[next_axis()];
   const auto value = index.number().as<int64_t>();
-  if (value < -extent || value >= extent) call_->fail(out_of_range(value, next_axis(), extent));
+  if (value < -extent || value >= extent) {
+    call_->fail(absl::Substitute(kOutOfRange, value, next_axis(), extent));
+  }
   const int64_t position = value < 0 ? value + extent : value;
   if (detail::recording) {  // As an attribute, each new index would need a new graph.
     add_position(constant(position, int64));

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "dy2st/error.h"
 #include "dy2st/staged/arithmetic.h"
 #include "frontend/trace/tracer.h"
@@ -23,10 +22,14 @@ void make_plain(const Handle& handle) {
   if (handle.traced() && Tracer::current().owns(handle)) Tracer::current().flush();
 }
 
-const ArrayPtr& eager_array(const Handle& handle) {
+[[gnu::noinline]] const ArrayPtr& unusual_array(const Handle& handle) {
   make_plain(handle);
   if (!handle.array()) throw Error(std::string(kUndefinedMessage));
   return handle.array();
+}
+
+const ArrayPtr& eager_array(const Handle& handle) {
+  return !handle.traced() && handle.array() ? handle.array() : unusual_array(handle);
 }
 
 using Arrays = absl::InlinedVector<const ArrayPtr*, 4>;
@@ -45,7 +48,8 @@ absl::InlinedVector<Var, 4> vars_of(Tracer& tracer, Handles handles) {
   return vars;
 }
 
-void record(Handle& result, Op op, Handles operands, const runtime::Attributes& attributes) {
+[[gnu::noinline]] void record(Handle& result, Op op, Handles operands,
+                              const runtime::Attributes& attributes) {
   if (op == Op::kNonzero) {
     result = Handle(runtime::evaluate(op, host_arrays(operands, "indexing with a mask"), {}));
     return;
@@ -70,7 +74,8 @@ bool is_defined(const Handle& handle) {
   return handle.array() != nullptr;
 }
 
-void apply(Handle& result, Op op, Handles operands, const runtime::Attributes& attributes) {
+[[gnu::flatten]] void apply(Handle& result, Op op, Handles operands,
+                            const runtime::Attributes& attributes) {
   if (recording) return record(result, op, operands, attributes);
   result.array() = runtime::evaluate(op, host_arrays(operands, ""), attributes);
 }
@@ -102,24 +107,22 @@ void make_scalar(Handle& result, const Scalar& value, DType dtype) {
                 number);
 }
 
-void check(const Handle& ok, Handles details, absl::FunctionRef<std::string()> message) {
+void check(const Handle& ok, Handles details, absl::FunctionRef<Complaint()> complaint) {
   if (recording) {
     Tracer& tracer = Tracer::current();
     tracer.before_check();
     if (tracer.open_tries == 0) {
       absl::InlinedVector<const Handle*, 4> operands = {&ok};
       operands.insert(operands.end(), details.begin(), details.end());
-      return tracer.check(vars_of(tracer, operands), message());
+      return tracer.check(vars_of(tracer, operands), complaint());
     }
   }
   if (from_graph(*host_array(ok, ""), Kind::kBool).as<bool>()) return;
-  std::vector<std::pair<std::string, std::string>> values;
+  std::vector<int64_t> values;
   for (const Handle* detail : details) {
-    values.emplace_back(
-        absl::StrCat("$", values.size()),
-        absl::StrCat(from_graph(*host_array(*detail, ""), Kind::kI64).as<int64_t>()));
+    values.push_back(from_graph(*host_array(*detail, ""), Kind::kI64).as<int64_t>());
   }
-  throw Error(absl::StrReplaceAll(message(), values));
+  throw Error(complaint().text(values));
 }
 
 const ArrayPtr& host_array(const Handle& handle, std::string_view reader) {

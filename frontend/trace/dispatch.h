@@ -2,12 +2,12 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "dy2st/handle.h"
 #include "dy2st/scalar.h"
+#include "frontend/trace/complaint.h"
 #include "runtime/array.h"
 #include "runtime/op.h"
 
@@ -29,9 +29,8 @@ void apply_in_place(Handle& target, runtime::Op op, Handles operands,
 /// Makes the new handle `result` rank 0, with `value` converted as Op::kCast would.
 void make_scalar(Handle& result, const Scalar& value, DType dtype);
 
-/// Throws Error unless the bool[] `ok` holds. In the message, $0, $1, ... stand for the int64[]
-/// `details`.
-void check(const Handle& ok, Handles details, absl::FunctionRef<std::string()> message);
+/// Throws Error unless the bool[] `ok` holds. The details are int64[].
+void check(const Handle& ok, Handles details, absl::FunctionRef<Complaint()> complaint);
 
 /// The elements, on the host. In a static call this runs the graph so far; `reader` names the
 /// function for messages, as in "to_vector()".

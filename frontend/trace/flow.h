@@ -125,6 +125,8 @@ class Flow {
   explicit Flow(Tape& tape) : tape_(tape) { slots_.resize(1); }
 
   SlotId add_slot(Slot::Role role, const void* owner, Serial birth);
+  /// A tensor that is born now, and holds `base` or is undefined.
+  SlotId add_tensor(const void* owner, runtime::ArrayPtr base, Site site);
   void free_slot(SlotId id);
   Slot& slot(SlotId id) { return slots_[id]; }
   const Slot& slot(SlotId id) const { return slots_[id]; }
@@ -150,7 +152,10 @@ class Flow {
   bool is_in_loop_since(Serial birth) const;
 
   /// The variable that holds a present tensor or an unknown number.
-  Var var_of(SlotId id);
+  Var var_of(SlotId id) {
+    const Var var = slots_[id].state.var;
+    return var != 0 ? var : base_var_of(id);
+  }
   /// Makes a slot hold a tensor of `type` (null: undefined), and gives the variable to assign.
   Var begin_write(SlotId id, const runtime::Type* type, Site site);
   /// Makes a private slot take over another's variables, leaving that undefined.
@@ -191,9 +196,15 @@ class Flow {
   void reset();
 
  private:
-  void save(SlotId id);
+  /// Call before changing a slot's state.
+  void save(SlotId id) {
+    if (slots_[id].saved != serial_) save_for_constructs(id);
+  }
+  void save_for_constructs(SlotId id);
+
   void update_region();
   void drop_bases_at_exits();
+  Var base_var_of(SlotId id);
   int64_t home_of(const Slot& slot) const;
   Var var_for(Slot& slot, const runtime::Type& type);
   const runtime::Type& type_in(const Slot& slot, const State& state) const;

@@ -11,17 +11,36 @@ int64_t tag_of(const Slot& slot, Var var) {
 }
 
 void forget_vars(Slot& slot) {
-  slot.base.reset();
+  if (slot.base) slot.base.reset();
   slot.base_var = 0;
   slot.base_was_read = false;
-  slot.vars.clear();
+  while (!slot.vars.empty()) slot.vars.pop_back();  // Quicker than `clear`, for one or none.
   slot.tag = 0;
+}
+
+/// In place: a temporary would be copied in wider pieces than it was written in, which stalls.
+void set_tensor_state(State& state, Var var, bool is_present, Site site) {
+  state.var = var;
+  state.presence = is_present ? Presence::kPresent : Presence::kAbsent;
+  state.known = state.may_borrow = false;
+  state.clash = 0;
+  state.origin = kAnySerial;
+  state.bits = 0;
+  state.site.file = site.file;
+  state.site.line = site.line;
+}
+
+void set_base(Slot& slot, runtime::ArrayPtr base, Site site) {
+  set_tensor_state(slot.state, 0, base != nullptr, site);
+  if (!base) return;
+  slot.state.may_borrow = base->is_borrowed();
+  slot.base = std::move(base);
 }
 
 }  // namespace
 
 SlotId Flow::add_slot(Slot::Role role, const void* owner, Serial birth) {
-  if (free_.empty()) {
+  if (free_.empty()) [[unlikely]] {
     free_.push_back(static_cast<SlotId>(slots_.size()));
     slots_.emplace_back();
   }
@@ -35,7 +54,13 @@ SlotId Flow::add_slot(Slot::Role role, const void* owner, Serial birth) {
   slot.name = nullptr;
   slot.written = 0;
   slot.optional = nullptr;
-  slot.state = {};
+  set_tensor_state(slot.state, 0, true, {});
+  return id;
+}
+
+[[gnu::flatten]] SlotId Flow::add_tensor(const void* owner, runtime::ArrayPtr base, Site site) {
+  const SlotId id = add_slot(Slot::Role::kTensor, owner, serial_);
+  set_base(slots_[id], std::move(base), site);
   return id;
 }
 
@@ -47,7 +72,7 @@ void Flow::free_slot(SlotId id) {
   free_.push_back(id);
 }
 
-void Flow::save(SlotId id) {
+void Flow::save_for_constructs(SlotId id) {
   Slot& slot = slots_[id];
   for (size_t depth = depth_; depth > 0 && constructs_[depth - 1].serial > slot.saved; --depth) {
     constructs_[depth - 1].saved.push_back({id, slot.generation, slot.state, slot.state});
@@ -74,9 +99,8 @@ const runtime::Type& Flow::type_in(const Slot& slot, const State& state) const {
   return state.var != 0 ? tape_.type(state.var) : slot.base->type();
 }
 
-Var Flow::var_of(SlotId id) {
+Var Flow::base_var_of(SlotId id) {
   Slot& slot = slots_[id];
-  if (slot.state.var != 0) return slot.state.var;
   if (slot.base_var == 0) {
     slot.base_var = var_for(slot, slot.base->type());
     tape_.input(slot.base_var, slot.base, home_of(slot));
@@ -111,8 +135,7 @@ Var Flow::begin_write(SlotId id, const runtime::Type* type, Site site) {
     if (var != current || slot.state.presence == Presence::kUnset) ensure_tag(id);
     if (slot.tag != 0) tape_.constant(slot.tag, tag_of(slot, var), kHere);
   }
-  slot.state = {
-      .var = var, .presence = var != 0 ? Presence::kPresent : Presence::kAbsent, .site = site};
+  set_tensor_state(slot.state, var, var != 0, site);
   return var;
 }
 
@@ -133,10 +156,7 @@ void Flow::share_base(SlotId to, runtime::ArrayPtr base, Site site) {
   save(to);
   Slot& slot = slots_[to];
   forget_vars(slot);
-  slot.state = {.presence = base ? Presence::kPresent : Presence::kAbsent,
-                .may_borrow = base && base->is_borrowed(),
-                .site = site};
-  slot.base = std::move(base);
+  set_base(slot, std::move(base), site);
 }
 
 Var Flow::begin_number_write(SlotId id) {

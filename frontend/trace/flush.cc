@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/container/fixed_array.h"
 #include "dy2st/error.h"
 #include "frontend/trace/late_exception.h"
 #include "frontend/trace/tracer.h"
@@ -14,7 +14,7 @@ using Role = Slot::Role;
 
 class Tracer::Values {
  public:
-  explicit Values(std::vector<Var> outputs) : vars(std::move(outputs)) {
+  explicit Values(Outputs outputs) : vars(std::move(outputs)) {
     std::ranges::sort(vars);
     vars.erase(std::ranges::unique(vars).begin(), vars.end());
     arrays.resize(vars.size());
@@ -34,11 +34,30 @@ class Tracer::Values {
     return index < slot.vars.size() ? (*this)[slot.vars[index]] : nullptr;
   }
 
-  std::vector<Var> vars;
+  Outputs vars;
   absl::InlinedVector<runtime::ArrayPtr, 8> arrays;
 };
 
 namespace {
+
+/// A tape that computes nothing needs no graph.
+void copy_values(const Tape& tape, std::span<const Var> outputs,
+                 std::span<runtime::ArrayPtr> values) {
+  if (outputs.empty()) return;
+  std::vector<runtime::ArrayPtr> vars(tape.var_count());
+  size_t inputs = 0;
+  size_t constants = 0;
+  for (const Instruction& instruction : tape.decode()) {
+    runtime::ArrayPtr& result = vars[instruction.result];
+    if (instruction.code == Code::kInput) result = tape.inputs()[inputs++];
+    if (instruction.code == Code::kCopy) result = vars[instruction.operands[0]];
+    if (instruction.code == Code::kConstant) {
+      result = to_array({kind_of(tape.type(instruction.result).dtype),
+                         static_cast<uint64_t>(tape.constants()[constants++])});
+    }
+  }
+  std::ranges::transform(outputs, values.begin(), [&](Var var) { return vars[var]; });
+}
 
 bool waits_for_graph(const State& state) {
   return state.var != 0 && !state.known && state.presence >= Presence::kPresent;
@@ -88,10 +107,16 @@ std::vector<Tracer::Exit> Tracer::close_tape() {
   return exits;
 }
 
-void Tracer::add_outputs(SlotId id, const State& state, std::vector<Var>& outputs) const {
+void Tracer::add_outputs(SlotId id, const State& state, Outputs& outputs) const {
   const Slot& slot = flow.slot(id);
   if (slot.role == Role::kFree || !waits_for_graph(state)) return;
-  if (state.presence == Presence::kPresent && state.clash == 0) {
+  const bool is_plain = state.presence == Presence::kPresent && state.clash == 0;
+  if (witness_ != nullptr && (slot.role != Role::kTensor || !is_plain)) {
+    witness_->object(site(), slot.role == Role::kTensor
+                                 ? "the graph decides whether a tensor is defined, or its type"
+                                 : "the host needs a number that the graph computes");
+  }
+  if (is_plain) {
     outputs.push_back(state.var);
   } else {
     outputs.push_back(slot.tag);
@@ -106,7 +131,7 @@ void Tracer::flush() {
     if (!slot.vars.empty() && tape.borrows(address, size_of(slot.kind))) refuse_alias();
   }
   const std::vector<Exit> exits = close_tape();
-  std::vector<Var> outputs;
+  Outputs outputs;
   if (!exits.empty()) outputs.push_back(outcome_);
   for (SlotId id = 1; id < flow.slot_count(); ++id) add_outputs(id, flow.slot(id).state, outputs);
   for (const Exit& exit : exits) {
@@ -118,18 +143,17 @@ void Tracer::flush() {
   Values values(std::move(outputs));
   std::exception_ptr thrown;
   try {
-    if (const auto failure = function_->run(tape, values.vars, values.arrays, report_)) {
-      const Site where = tape.checks()[failure->id].site;
-      recover_tensors();
-      throw Error(absl::StrCat(to_string(where), ": ", failure->message));
-    }
+    run_graph(values);
   } catch (...) {
     thrown = std::current_exception();
   }
 
+  if (thrown && witness_ != nullptr)
+    witness_->object(site(), "the graph fails for these arguments");
   const bool ran = !thrown;
   const int32_t outcome = ran && !exits.empty() ? values.integer(outcome_) : 0;
   if (outcome != 0) {
+    if (witness_ != nullptr) witness_->object(site(), "the function throws for these arguments");
     const Exit exit = outcome > 0 ? exits.back() : exits[-outcome - 1];
     for (const Construct::Saved& saved : flow.construct(exit.depth).saved) {
       if (flow.is_current(saved)) flow.slot(saved.slot).state = state_at(saved, exit.kind);
@@ -140,11 +164,37 @@ void Tracer::flush() {
   write_back(ran ? &values : nullptr);
   flow.resolve_all();
   begin_piece();
-  try {
-    if (thrown) std::rethrow_exception(thrown);
-  } catch (const LateException& late) {
-    late.throw_real();
+  if (thrown) throw_recorded(thrown);
+}
+
+void Tracer::run_graph(Values& values) {
+  if (tape.only_copies()) return copy_values(tape, values.vars, values.arrays);
+  const ProgramPtr program = function_->program_for(tape, values.vars);
+  report_.add_graph(program);
+  absl::FixedArray<const runtime::ArrayPtr*> inputs(tape.inputs().size());
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &tape.inputs()[i];
+  const auto failure = program->run(inputs, tape.constants(), values.arrays);
+  if (witness_ != nullptr) show_witness(program, values);
+  if (!failure) return;
+  const Error error = tape.checks()[failure->id].error(failure->details);
+  recover_tensors();
+  throw Error(error);
+}
+
+void Tracer::show_witness(const ProgramPtr& program, const Values& values) const {
+  if (flow.in_region() || witness_->program) {
+    witness_->object(site(), "the call needs more than one graph");
   }
+  witness_->program = program;
+  witness_->inputs = tape.inputs();
+  witness_->constants = tape.constants();
+  witness_->values.assign(values.arrays.begin(), values.arrays.end());
+  if (const auto* outcome = std::ranges::find(values.vars, outcome_);
+      outcome != values.vars.end()) {
+    witness_->outcome = outcome - values.vars.begin();
+  }
+  witness_->checks = tape.checks();
+  witness_->throws = tape.throws();
 }
 
 void Tracer::write_back(const Values* values) {
@@ -185,7 +235,7 @@ void Tracer::write_back(const Values* values) {
       memory.erase(id);
     }
   }
-  shared_.clear();
+  if (!shared_.empty()) shared_.clear();
   for (const SlotId id : flags) write_back_entry(id, {Kind::kBool, flow.slot(id).state.bits});
 }
 
@@ -229,12 +279,12 @@ void Tracer::recover_tensors() {
            !(is_watched || memory.outlives_call(slot.owner, call_frame_));
   });
   if (recoverable_.empty()) return;
-  std::vector<Var> outputs;
+  Outputs outputs;
   outputs.reserve(recoverable_.size());
   for (const Held& tensor : recoverable_) outputs.push_back(tensor.var);
   Values values(std::move(outputs));
   tape.truncate(infallible_);
-  function_->run(tape, values.vars, values.arrays, report_);
+  run_graph(values);
   for (const Held& tensor : recoverable_) {
     static_cast<const Handle*>(flow.slot(tensor.slot).owner)->array_ = values[tensor.var];
   }

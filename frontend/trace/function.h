@@ -1,50 +1,43 @@
-// What a static function keeps between calls: compiled graphs, keyed by their tapes.
+// What a static function keeps between calls.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "compiler/jit/executable.h"
 #include "dy2st/to_static.h"
+#include "frontend/trace/program.h"
+#include "frontend/trace/report.h"
 #include "frontend/trace/tape.h"
 
 namespace dy2st::trace {
 
 class Function {
  public:
-  struct Compiled;
-  /// What one call did.
-  struct Report {
-    struct Split {
-      std::string text;
-      int64_t times = 1;
-    };
-    Stats stats;
-    std::vector<std::shared_ptr<const Compiled>> graphs;  // Each once.
-    std::vector<Split> splits;
-
-    void add_split(const std::string& text);
-    void clear();
-  };
-
-  Function(Options options, Site site) : options_(options), site_(site) {}
+  Function(Options options, Site site, staged::Callee callee, bool is_pure);
 
   bool allows_breaks() const { return options_.allow_graph_breaks; }
   Site site() const { return site_; }
+  staged::Callee callee() const { return callee_; }
 
-  /// Runs the tape's graph, compiling it if it is new, and fills `values` for `outputs`.
-  std::optional<jit::Failure> run(const Tape& tape, std::span<const Var> outputs,
-                                  std::span<runtime::ArrayPtr> values, Report& report);
+  /// From this wrapper's cache, from the one that all wrappers share, or newly compiled.
+  ProgramPtr program_for(const Tape& tape, std::span<const Var> outputs);
   void finish_call(Report& report);
+
+  /// Whether the frontend has proved that a call depends on nothing but its arguments.
+  bool may_take_shortcuts() const { return is_pure_.load(std::memory_order_relaxed); }
+  /// Counts as the call, if it finds one. Otherwise it says whether the arguments are a repeat.
+  detail::ShortcutPtr find_shortcut(const detail::Contents& arguments, bool& is_repeat);
+  /// The shortcut that was found has given way to an ordinary call.
+  void uncount_call();
+  void add_shortcut(detail::ShortcutPtr shortcut);
+  void give_up_shortcuts() { is_pure_ = false; }
 
   /// Loops whose counter indexes a host container are not tried as while ops again.
   using LoopId = std::pair<const void*, int>;
@@ -52,29 +45,31 @@ class Function {
   void remember_unrolled(LoopId loop);
 
   Stats stats() const;
-  std::string graph(GraphFormat format) const;
-  std::string explain() const;
+  Report last_report() const;
 
  private:
-  static constexpr size_t kMaxGraphs = 256;
-
-  struct Cached {
-    std::shared_ptr<const Compiled> compiled;
-    uint64_t last_use = 0;
-  };
-
-  std::shared_ptr<const Compiled> find(const Tape& tape, std::span<const Var> outputs);
+  static constexpr size_t kMostPrograms = 256;
+  static constexpr size_t kMostShortcuts = 8;
 
   Options options_;
   Site site_;
+  staged::Callee callee_;
   mutable std::mutex mutex_;
-  absl::flat_hash_map<size_t, Cached> cache_;
-  uint64_t uses_ = 0;
-  int64_t calls_ = 0;
+  ProgramCache programs_{kMostPrograms};
+  int64_t traced_calls_ = 0;
   int64_t compiles_ = 0;
+  int64_t shortcuts_taken_ = 0;
   Report last_;
   std::atomic<bool> has_unrolled_ = false;
   absl::flat_hash_set<LoopId> unrolled_;
+
+  std::atomic<bool> is_pure_;
+  // Both are rings.
+  std::array<detail::ShortcutPtr, kMostShortcuts> shortcuts_;
+  std::array<size_t, kMostShortcuts> missed_{};
+  size_t shortcuts_added_ = 0;
+  size_t misses_ = 0;
+  const Shortcut* reported_ = nullptr;  // The one whose report `last_` is.
 };
 
 }  // namespace dy2st::trace

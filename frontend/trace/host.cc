@@ -89,9 +89,8 @@ void Tracer::defer() {
   if (!deferred_) deferred_ = std::current_exception();
 }
 
-void Tracer::poll() {
-  if (refusal_) std::rethrow_exception(refusal_);
-  if (deferred_) std::rethrow_exception(std::exchange(deferred_, nullptr));
+void Tracer::throw_pending() {
+  std::rethrow_exception(refusal_ ? refusal_ : std::exchange(deferred_, nullptr));
 }
 
 }  // namespace dy2st::trace

@@ -19,6 +19,14 @@ void trace::LateException::throw_real() const {
   std::terminate();
 }
 
+void trace::throw_recorded(const std::exception_ptr& thrown) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const LateException& late) {
+    late.throw_real();
+  }
+}
+
 void staged::throw_joined(std::initializer_list<MessagePart> parts,
                           void (*raise)(const std::string&)) {
   const trace::Tracer& tracer = trace::Tracer::current();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -14,5 +15,8 @@ struct LateException {
 
   [[noreturn]] void throw_real() const;
 };
+
+/// Throws what a region threw, once its path has really run.
+[[noreturn]] void throw_recorded(const std::exception_ptr& thrown);
 
 }  // namespace dy2st::trace

@@ -1,9 +1,11 @@
 #include "frontend/trace/layout.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <span>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "absl/container/node_hash_map.h"
@@ -113,11 +115,18 @@ void collect(const Layout& layout, std::byte* object, bool references, Leaves& l
 
 const Layout& parse_layout(const char* text) {
   thread_local absl::node_hash_map<const void*, Layout> layouts;
+  // Every variable and result asks, so most answers come from here.
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local std::array<
+      std::pair<const char*, const Layout*>, 8> recent{};
+  auto& [recent_text, recent_layout] = recent[reinterpret_cast<uintptr_t>(text) % recent.size()];
+  if (recent_text == text) return *recent_layout;
   const auto [it, added] = layouts.try_emplace(text);
   if (added) {
     std::istringstream in(text);
     it->second = parse(in);
   }
+  recent_text = text;
+  recent_layout = &it->second;
   return it->second;
 }
 

@@ -1,7 +1,6 @@
 #include "frontend/trace/tape.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "absl/hash/hash.h"
@@ -10,17 +9,11 @@
 namespace dy2st::trace {
 namespace {
 
-/// The first two words of an instruction. Its operands and attributes follow.
-struct Header {
-  Code code;
-  runtime::Op op;
-  uint16_t unused;
-  Var result;
-};
-struct Counts {
-  uint32_t operands;
-  uint32_t attributes;
-};
+// An instruction is a pair of its code and op, and its result; a pair of the counts of its operands
+// and attributes; and then those.
+int64_t pair(uint64_t low, uint64_t high) { return static_cast<int64_t>(low | (high << 32U)); }
+uint32_t low_of(int64_t word) { return static_cast<uint32_t>(word); }
+uint32_t high_of(int64_t word) { return static_cast<uint64_t>(word) >> 32U; }
 
 }  // namespace
 
@@ -34,29 +27,39 @@ bool overlaps(const runtime::Array& array, const std::byte* first, size_t size) 
   return other < begin + bytes && (begin <= other || begin - other < size);
 }
 
+Error Tape::Check::error(std::span<const int64_t> details) const {
+  return Error(absl::StrCat(to_string(site), ": ", complaint.text(details)));
+}
+
 size_t Tape::TypeHash::operator()(const runtime::Type& type) const {
   return absl::HashOf(type.dtype, type.extents);
 }
 
-Var Tape::new_var(const runtime::Type& type) {
-  const runtime::Type* last = types_.back();
-  types_.push_back(last != nullptr && *last == type ? last : &*distinct_types_.insert(type).first);
-  return var_count() - 1;
+const runtime::Type* Tape::intern(const runtime::Type& type) {
+  return &*distinct_types_.insert(type).first;
 }
 
 void Tape::forget_types() {
   constexpr size_t kKept = 1024;
-  if (distinct_types_.size() > kKept) distinct_types_.clear();
+  if (distinct_types_.size() <= kKept) return;
+  distinct_types_.clear();
+  recent_types_ = {};
 }
 
 void Tape::append(Code code, Site site, Var result, std::span<const Var> operands,
                   std::span<const int64_t> attributes, runtime::Op op) {
-  words_.push_back(std::bit_cast<int64_t>(Header{code, op, 0, result}));
-  words_.push_back(std::bit_cast<int64_t>(
-      Counts{static_cast<uint32_t>(operands.size()), static_cast<uint32_t>(attributes.size())}));
-  for (const Var operand : operands) words_.push_back(operand);
-  for (const int64_t attribute : attributes) words_.push_back(attribute);
-  sites_.push_back(site);
+  const size_t end = word_count_ + 2 + operands.size() + attributes.size();
+  if (end > words_.size()) [[unlikely]]
+    words_.resize(2 * end);
+  int64_t* word = &words_[std::exchange(word_count_, end)];
+  *word++ = pair(static_cast<uint32_t>(code) | (static_cast<uint32_t>(op) << 8U), result);
+  *word++ = pair(operands.size(), attributes.size());
+  for (const Var operand : operands) *word++ = operand;
+  for (const int64_t attribute : attributes) *word++ = attribute;
+  // Field by field: the caller has just written them so, and one wide load would stall on that.
+  Site& stored = sites_.emplace_back();
+  stored.file = site.file;
+  stored.line = site.line;
   if (code >= Code::kPrimitive) ++computations_;
 }
 
@@ -85,12 +88,12 @@ int64_t Tape::add_throw(std::exception_ptr exception) {
 }
 
 Tape::Mark Tape::mark() const {
-  return {words_.size(),     sites_.size(),  var_count(),    inputs_.size(), borrowed_.size(),
+  return {word_count_,       sites_.size(),  var_count(),    inputs_.size(), borrowed_.size(),
           constants_.size(), checks_.size(), throws_.size(), labels_,        computations_};
 }
 
 void Tape::truncate(const Mark& mark) {
-  words_.resize(mark.words);
+  word_count_ = mark.words;
   sites_.resize(mark.instructions);
   types_.resize(mark.vars);
   inputs_.resize(mark.inputs);
@@ -105,7 +108,8 @@ void Tape::truncate(const Mark& mark) {
 Tape Tape::outline() const {
   Tape copy;
   for (Var var = 1; var < var_count(); ++var) copy.new_var(type(var));
-  copy.words_ = words_;
+  copy.words_.assign(words().begin(), words().end());
+  copy.word_count_ = word_count_;
   copy.sites_ = sites_;
   copy.constants_ = constants_;
   copy.checks_ = checks_;
@@ -125,13 +129,15 @@ bool Tape::borrows(const std::byte* first, size_t size) const {
 
 std::vector<Instruction> Tape::decode() const {
   std::vector<Instruction> instructions;
-  std::span<const int64_t> rest = words_;
+  std::span<const int64_t> rest = words();
   for (const Site site : sites_) {
-    const auto header = std::bit_cast<Header>(rest[0]);
-    const auto counts = std::bit_cast<Counts>(rest[1]);
-    instructions.push_back({header.code, header.op, header.result, rest.subspan(2, counts.operands),
-                            rest.subspan(2 + counts.operands, counts.attributes), site});
-    rest = rest.subspan(2 + counts.operands + counts.attributes);
+    const size_t operands = low_of(rest[1]);
+    const size_t attributes = high_of(rest[1]);
+    instructions.push_back({static_cast<Code>(low_of(rest[0]) & 0xffU),
+                            static_cast<runtime::Op>(low_of(rest[0]) >> 8U), high_of(rest[0]),
+                            rest.subspan(2, operands), rest.subspan(2 + operands, attributes),
+                            site});
+    rest = rest.subspan(2 + operands + attributes);
   }
   return instructions;
 }

@@ -1,6 +1,7 @@
 // What one piece of a static call did, as instructions over mutable variables.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -9,6 +10,8 @@
 #include <vector>
 
 #include "absl/container/node_hash_set.h"
+#include "dy2st/error.h"
+#include "frontend/trace/complaint.h"
 #include "runtime/array.h"
 #include "runtime/op.h"
 
@@ -53,8 +56,10 @@ struct Instruction {
 class Tape {
  public:
   struct Check {
+    Error error(std::span<const int64_t> details) const;
+
     Site site;
-    std::string message;
+    Complaint complaint;
   };
   struct Mark {
     size_t words = 0;
@@ -72,7 +77,12 @@ class Tape {
   Tape() = default;
   Tape(Tape&&) = default;
 
-  Var new_var(const runtime::Type& type);
+  Var new_var(const runtime::Type& type) {
+    const runtime::Type*& recent = recent_types_[recent_index(type)];
+    if (recent == nullptr || *recent != type) recent = intern(type);
+    types_.push_back(recent);
+    return var_count() - 1;
+  }
   /// The reference lasts until `forget_types`.
   const runtime::Type& type(Var var) const { return *types_[var]; }
   int64_t new_label() { return ++labels_; }
@@ -98,7 +108,7 @@ class Tape {
 
   std::vector<Instruction> decode() const;
   /// Equal words give equal graphs, up to the values of constants.
-  std::span<const int64_t> words() const { return words_; }
+  std::span<const int64_t> words() const { return {words_.data(), word_count_}; }
   size_t size() const { return sites_.size(); }
   Var var_count() const { return static_cast<Var>(types_.size()); }
   bool can_fail() const { return !checks_.empty() || !throws_.empty(); }
@@ -114,7 +124,20 @@ class Tape {
     size_t operator()(const runtime::Type& type) const;
   };
 
+  static constexpr size_t kRecentTypes = 64;
+
+  static size_t recent_index(const runtime::Type& type) {
+    auto index = static_cast<size_t>(type.dtype);
+    for (const int64_t extent : type.extents)
+      index = (index * 11) + (static_cast<size_t>(extent) % 61) + 5;
+    return index % kRecentTypes;
+  }
+  const runtime::Type* intern(const runtime::Type& type);
+
+  /// Only the first `word_count_` are in use, so that appending checks for room just once.
   std::vector<int64_t> words_;
+  size_t word_count_ = 0;
+  std::array<const runtime::Type*, kRecentTypes> recent_types_{};
   std::vector<Site> sites_;
   absl::node_hash_set<runtime::Type, TypeHash> distinct_types_;
   std::vector<const runtime::Type*> types_ = {nullptr};

@@ -10,20 +10,19 @@ namespace dy2st::trace {
 using Role = Slot::Role;
 using runtime::Op;
 
-bool Tracer::owns(const Handle& handle) const {
-  if (handle.slot_ != 0 && handle.tracer_ != id_) {
-    throw ConversionError(
-        "a tensor that a static call is still computing was used on another thread\n"
-        "  fix: start the thread outside the static function");
-  }
-  return handle.slot_ != 0;
+void Tracer::refuse_other_thread() {
+  throw ConversionError(
+      "a tensor that a static call is still computing was used on another thread\n"
+      "  fix: start the thread outside the static function");
 }
 
 void Tracer::birth(Handle& handle) {
-  handle.slot_ = flow.add_slot(Role::kTensor, &handle, flow.now());
+  const SlotId id = flow.add_tensor(&handle, std::move(handle.array_), site());
+  handle.slot_ = id;
   handle.tracer_ = id_;
-  flow.share_base(handle.slot_, std::move(handle.array_), site());
-  young_.push_back({handle.slot_, flow.slot(handle.slot_).generation, 0});
+  Held& young = young_.emplace_back();
+  young.slot = id;
+  young.generation = flow.slot(id).generation;
 }
 
 void Tracer::death(const Handle& handle) {
@@ -36,10 +35,18 @@ void Tracer::death(const Handle& handle) {
   }
 }
 
-SlotId Tracer::slot_of(const Handle& handle) {
-  if (owns(handle)) return handle.slot_;
+SlotId Tracer::shared_slot(const Handle& handle) {
+  SlotId& hint =
+      shared_hints_[reinterpret_cast<uintptr_t>(&handle) / sizeof(void*) % shared_hints_.size()];
+  if (hint < flow.slot_count()) {
+    const Slot& slot = flow.slot(hint);
+    if (slot.owner == &handle && slot.role == Role::kTensor && slot.is_shared &&
+        slot.base == handle.array_) {
+      return hint;
+    }
+  }
   SlotId& id = shared_[&handle];
-  if (id != 0 && flow.slot(id).base == handle.array_) return id;
+  if (id != 0 && flow.slot(id).base == handle.array_) return hint = id;
   if (id != 0) flow.free_slot(id);
   id = flow.add_slot(Role::kTensor, &handle, 0);
   Slot& slot = flow.slot(id);
@@ -47,11 +54,10 @@ SlotId Tracer::slot_of(const Handle& handle) {
   slot.base = handle.array_;
   slot.state.presence = slot.base ? Presence::kPresent : Presence::kAbsent;
   slot.state.may_borrow = slot.base && slot.base->is_borrowed();
-  return id;
+  return hint = id;
 }
 
-SlotId Tracer::writable_slot(Handle& handle) {
-  if (owns(handle)) return handle.slot_;
+SlotId Tracer::adopt(Handle& handle) {
   handle.slot_ = slot_of(handle);
   handle.tracer_ = id_;
   flow.slot(handle.slot_).is_shared = false;
@@ -120,10 +126,7 @@ void Tracer::move(Handle& to, Handle& from) {
   }
 }
 
-SlotId Tracer::readable_slot(const Handle& handle) {
-  const SlotId id = slot_of(handle);
-  const State& state = flow.slot(id).state;
-  if (state.presence == Presence::kPresent && state.clash == 0) return id;
+SlotId Tracer::make_readable(const Handle& handle) {
   require_one_type(handle, nullptr);
   if (flow.slot(slot_of(handle)).state.presence == Presence::kMaybe) before_check();
   const SlotId current = slot_of(handle);
@@ -132,14 +135,14 @@ SlotId Tracer::readable_slot(const Handle& handle) {
   if (presence == Presence::kMaybe) {
     const Var defined = var_of(is_defined(handle));
     flow.assume(current, Presence::kPresent);
-    check({&defined, 1}, std::string(kUndefinedMessage));
+    check({&defined, 1}, {kUndefinedMessage});
   }
   return slot_of(handle);
 }
 
-void Tracer::prepare(const Handle& handle) {
-  const Slot& slot = flow.slot(readable_slot(handle));
-  if (slot.state.var != 0 || !slot.state.may_borrow || memory.empty()) return;
+void Tracer::publish_borrowed(const Handle& handle) {
+  const Slot& slot = flow.slot(slot_of(handle));
+  if (slot.state.var != 0 || memory.empty()) return;
   const runtime::Array& array = *slot.base;
   publish(memory.overlapping(array.data(), array.numel() * runtime::size_of(array.type().dtype)),
           false, "reading a tensor whose memory was just written");
@@ -156,9 +159,7 @@ Var Tracer::primitive(Op op, std::span<const Var> operands, const runtime::Attri
   return var;
 }
 
-void Tracer::before_op() {
-  poll();
-  if (tape.size() <= kMaxInstructions) return;
+void Tracer::outgrow_limit() {
   need_host({Need::Reason::kLimit,
              absl::StrCat("the graph has grown past ", kMaxInstructions, " instructions")});
 }
@@ -167,9 +168,9 @@ void Tracer::before_check() {
   if (open_tries > 0) need_host({Need::Reason::kEffect, "an op that can throw in a `try` block"});
 }
 
-void Tracer::check(std::span<const Var> operands, std::string message) {
+void Tracer::check(std::span<const Var> operands, Complaint complaint) {
   if (!tape.can_fail() && !flow.in_region()) age_tensors();
-  tape.check(operands, {site(), std::move(message)});
+  tape.check(operands, {site(), std::move(complaint)});
   settle_for(*frame);
 }
 
@@ -188,6 +189,9 @@ const runtime::ArrayPtr& Tracer::host_array(const Handle& handle, std::string_vi
   flow.slot(slot_of(handle)).base_was_read = true;
   // A slot's own pointer would move as slots are added.
   if (owns(handle)) handle.array_ = flow.slot(handle.slot_).base;
+  if (witness_ != nullptr && witness_->varies(handle.array_)) {
+    witness_->object(site(), "the host reads a tensor that depends on the arguments");
+  }
   return handle.array_;
 }
 

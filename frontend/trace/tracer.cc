@@ -16,8 +16,6 @@ namespace dy2st::detail {
 namespace dy2st::trace {
 namespace {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local Tracer* active = nullptr;
-
 /// Tracers are reused, so that a repeated call finds its tables already grown.
 struct Pool {
   std::vector<std::unique_ptr<Tracer>> spare;
@@ -51,31 +49,33 @@ Tracer::Tracer() : frame(&root_) {
   begin_piece();
 }
 
-Tracer& Tracer::current() { return active != nullptr ? *active : pool().idle; }
+Tracer& Tracer::idle() { return pool().idle; }
 
-void Tracer::run(Function& function, absl::FunctionRef<void()> body) {
+void Tracer::run(Function& function, Witness* witness, absl::FunctionRef<void()> body) {
   std::vector<std::unique_ptr<Tracer>>& spare = pool().spare;
   if (spare.empty()) spare.push_back(std::make_unique<Tracer>());
   std::unique_ptr<Tracer> tracer = std::move(spare.back());
   spare.pop_back();
   tracer->function_ = &function;
+  tracer->witness_ = witness;
   tracer->call_frame_ = __builtin_frame_address(0);
   tracer->root_.file = function.site().file;
   tracer->root_.line = function.site().line;
   tracer->root_.unstaged = true;
 
-  Tracer* const outer = std::exchange(active, tracer.get());
+  Tracer* const outer = std::exchange(active_, tracer.get());
   detail::recording = true;
   const absl::Cleanup restore = [&] {
     detail::recording = false;
-    active = outer;
+    active_ = outer;
     tracer->write_back(nullptr);
     tracer->flow.reset();
     tracer->tape.forget_types();
     tracer->flow.open(Construct::Form::kBlock, {});
     tracer->begin_piece();
-    tracer->loop_hints.clear();
+    if (!tracer->loop_hints.empty()) tracer->loop_hints.clear();
     tracer->deferred_ = tracer->refusal_ = nullptr;
+    if (witness != nullptr) witness->report = tracer->report_;
     function.finish_call(tracer->report_);
     tracer->report_.clear();
     spare.push_back(std::move(tracer));

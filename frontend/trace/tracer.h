@@ -1,6 +1,7 @@
 // One static call in progress: it records, and runs the graph so far whenever the host needs it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -17,6 +18,7 @@
 #include "frontend/trace/function.h"
 #include "frontend/trace/memory.h"
 #include "frontend/trace/need.h"
+#include "frontend/trace/witness.h"
 
 namespace dy2st::trace {
 
@@ -47,8 +49,9 @@ class Tracer {
 
   Tracer();
   /// The static call on this thread. Outside one, a tracer in which everything is known.
-  static Tracer& current();
-  static void run(Function& function, absl::FunctionRef<void()> body);
+  static Tracer& current() { return active_ != nullptr ? *active_ : idle(); }
+  /// `witness` may be null.
+  static void run(Function& function, Witness* witness, absl::FunctionRef<void()> body);
 
   Site site() const { return {frame->file, frame->line}; }
   bool allows_breaks() const { return function_ != nullptr && function_->allows_breaks(); }
@@ -73,11 +76,15 @@ class Tracer {
   void settle_for(const staged::Frame& running);
   /// Ends the current path with the exception being handled.
   void record_throw();
+  const Report& report() const { return report_; }
   /// Adds an entry to the call's explanation.
   void note_break(const std::string& where_and_why) { report_.add_split(where_and_why); }
   /// Keeps the exception being handled, where it cannot be thrown, until `poll`.
   void defer();
-  void poll();
+  void poll() {
+    if (refusal_ || deferred_) [[unlikely]]
+      throw_pending();
+  }
 
   // Tensors (tensors.cc).
   void birth(Handle& handle);
@@ -86,20 +93,34 @@ class Tracer {
   void move(Handle& to, Handle& from);
   void clear(Handle& handle);
   /// Whether the handle is part of a static call; throws if that is another thread's.
-  bool owns(const Handle& handle) const;
-  SlotId slot_of(const Handle& handle);
-  SlotId writable_slot(Handle& handle);
+  bool owns(const Handle& handle) const {
+    if (handle.slot_ != 0 && handle.tracer_ != id_) [[unlikely]]
+      refuse_other_thread();
+    return handle.slot_ != 0;
+  }
+  SlotId slot_of(const Handle& handle) { return owns(handle) ? handle.slot_ : shared_slot(handle); }
+  SlotId writable_slot(Handle& handle) { return owns(handle) ? handle.slot_ : adopt(handle); }
   /// The slot of a tensor that is defined and has one type.
-  SlotId readable_slot(const Handle& handle);
+  SlotId readable_slot(const Handle& handle) {
+    const SlotId id = slot_of(handle);
+    const State& state = flow.slot(id).state;
+    return state.presence == Presence::kPresent && state.clash == 0 ? id : make_readable(handle);
+  }
   /// Call these for an op and each of its operands before taking any variable: they may run the
   /// graph.
-  void before_op();
-  void prepare(const Handle& handle);
+  void before_op() {
+    poll();
+    if (tape.size() > kMaxInstructions) [[unlikely]]
+      outgrow_limit();
+  }
+  void prepare(const Handle& handle) {
+    if (flow.slot(readable_slot(handle)).state.may_borrow) publish_borrowed(handle);
+  }
   Var primitive(runtime::Op op, std::span<const Var> operands,
                 const runtime::Attributes& attributes = {}, Handle* result = nullptr);
   /// Call before reading a check's operands, since it may run the graph.
   void before_check();
-  void check(std::span<const Var> operands, std::string message);
+  void check(std::span<const Var> operands, Complaint complaint);
   void require_one_type(const Handle& handle, const char* subject);
   Number is_defined(const Handle& handle);
   const runtime::ArrayPtr& host_array(const Handle& handle, std::string_view reader);
@@ -163,6 +184,16 @@ class Tracer {
     const char* what;
   };
   class Values;
+  using Outputs = absl::InlinedVector<Var, 16>;
+
+  static Tracer& idle();
+  [[noreturn]] void throw_pending();
+  [[noreturn]] static void refuse_other_thread();
+  SlotId shared_slot(const Handle& handle);
+  SlotId adopt(Handle& handle);
+  SlotId make_readable(const Handle& handle);
+  void publish_borrowed(const Handle& handle);
+  void outgrow_limit();
 
   [[noreturn]] void refuse_alias();
   /// The entry of exactly this number, once no other overlaps it; 0 if it has none.
@@ -171,19 +202,28 @@ class Tracer {
   // Running the graph (flush.cc).
   void begin_piece();
   std::vector<Exit> close_tape();
-  void add_outputs(SlotId id, const State& state, std::vector<Var>& outputs) const;
+  void add_outputs(SlotId id, const State& state, Outputs& outputs) const;
+  /// Throws Error if a check fails.
+  void run_graph(Values& values);
+  /// Tells the witness of the run, before anything is written back.
+  void show_witness(const ProgramPtr& program, const Values& values) const;
   void write_back(const Values* values);
   /// After a failure, computes the tensors that were stored before it and have no earlier value.
   void recover_tensors();
   void write_back_entry(SlotId entry, const Number& value);
   void finish(const std::exception_ptr& thrown);
 
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Tracer* active_ = nullptr;
+
   staged::Frame root_{staged::Frame::Root{}};
   Function* function_ = nullptr;
-  Function::Report report_;
+  Report report_;
+  Witness* witness_ = nullptr;
   uint32_t id_;
   /// Handles from outside the call that were only read. Threads may share them, so they stay as is.
   absl::flat_hash_map<const Handle*, SlotId> shared_;
+  /// By some bits of a handle's address, the slot that `shared_` last gave for it; perhaps stale.
+  std::array<SlotId, 32> shared_hints_{};
   std::exception_ptr deferred_;
   std::exception_ptr refusal_;
   const void* call_frame_ = nullptr;

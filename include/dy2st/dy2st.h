@@ -13,5 +13,6 @@
 #include "dy2st/shape.h"
 #include "dy2st/staged/staged.h"
 #include "dy2st/tensor.h"
+#include "dy2st/threads.h"
 #include "dy2st/to_static.h"
 // IWYU pragma: end_exports

@@ -23,9 +23,11 @@ using simd::kMostOperands;
 /// The time for one element, in those of an addition.
 int64_t cost_of(Op op) {
   if (op == Op::kDivide || op == Op::kSqrt) return 2;
-  if (op == Op::kExp || op == Op::kLog || op == Op::kTanh || op == Op::kErf) return 4;
-  const bool slow = op == Op::kLog1p || op == Op::kSin || op == Op::kCos || op == Op::kPow ||
-                    op == Op::kFloorDivide || op == Op::kFloorMod;
+  if (op == Op::kExp || op == Op::kLog || op == Op::kLog1p || op == Op::kTanh || op == Op::kErf) {
+    return 4;
+  }
+  const bool slow = op == Op::kSin || op == Op::kCos || op == Op::kPow || op == Op::kFloorDivide ||
+                    op == Op::kFloorMod;
   return slow ? 16 : 1;
 }
 

@@ -79,16 +79,6 @@ T integer_pow(T base, T exponent) {
   return static_cast<T>(math::integer_pow(base, exponent));
 }
 
-template <class T>
-T shift_left(T a, T count) {
-  return a << (count & ((8 * sizeof(T)) - 1));
-}
-
-template <class T>
-T shift_right(T a, T count) {
-  return a >> (count & ((8 * sizeof(T)) - 1));
-}
-
 /// Stores `function(a, b)`, where b is the input `second`.
 template <class T, class Function>
 void for_each_pair(const simd::Run& run, size_t second, Function function) {
@@ -147,10 +137,6 @@ simd::RunKernel for_integers(Op op, DType result) {
     case Op::kTruncMod: return binary<T, trunc_mod<T>>;
     case Op::kUnsignedDivide: return binary<U, trunc_divide<U>>;
     case Op::kUnsignedMod: return binary<U, trunc_mod<U>>;
-    case Op::kUnsignedLess: return binary<U, simd::plain::less<U>>;
-    case Op::kShiftLeft: return binary<U, shift_left<U>>;
-    case Op::kShiftRight: return binary<T, shift_right<T>>;
-    case Op::kUnsignedShiftRight: return binary<U, shift_right<U>>;
     case Op::kUnsignedCast:
       if (result == float32) return unary<U, simd::plain::cast<float, U>>;
       return unary<U, simd::plain::cast<double, U>>;

@@ -10,7 +10,7 @@
 //   floats     add(a, b), sub(a, b), mul(a, b), div(a, b), fma(a, b, c) = a * b + c,
 //              abs(a), floor(a), copysign(magnitude, sign), fmod(a, b) as C's
 //   masks      less(a, b), equal(a, b): false on NaN; select(mask, a, b) on floats
-//   bits       to_bits(a), from_bits(i): reinterpret; int_to_float(i): convert a signed integer
+//   bits       to_bits(a), from_bits(i): reinterpret
 //   integers   int_add(i, j), int_sub(i, j): wrap; bit_and(i, j), bit_or(i, j);
 //              shift_left(i, int), shift_right(i, int): arithmetic
 //
@@ -23,9 +23,11 @@
 
 namespace dy2st::runtime::math {
 
-/// The polynomial at `x`, by Horner's rule. The highest coefficient comes first.
-template <class Ops, class Float, size_t N>
-Float polynomial(Ops& ops, Float x, const std::array<float, N>& coefficients) {
+/// The polynomial at `x`, by Horner's rule. The highest coefficient comes first. Each in this
+/// folder is a minimax fit of the result's relative error, with each coefficient rounded before the
+/// higher ones were fitted again.
+template <class Ops, class Float, class T, size_t N>
+Float polynomial(Ops& ops, Float x, const std::array<T, N>& coefficients) {
   Float sum = ops.constant(coefficients[0]);
 #pragma GCC unroll 16
   for (size_t i = 1; i < N; ++i) sum = ops.fma(sum, x, ops.constant(coefficients[i]));
@@ -34,7 +36,7 @@ Float polynomial(Ops& ops, Float x, const std::array<float, N>& coefficients) {
 
 /// The lesser of `x` and `limit`, or NaN if `x` is.
 template <class Ops, class Float>
-Float at_most(Ops& ops, Float x, float limit) {
+Float at_most(Ops& ops, Float x, double limit) {
   const Float bound = ops.constant(limit);
   return ops.select(ops.less(bound, x), bound, x);
 }

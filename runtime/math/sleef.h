@@ -1,11 +1,12 @@
-// The transcendental primitives that are SLEEF's: log1p, sin, cos and pow, and float64 exp, log,
-// tanh and erf. All are its deterministic 1 ULP variants, whose result in a lane depends neither on
-// the other lanes nor on the width, so eager and generated code may each take any width on offer.
+// The transcendental primitives that are SLEEF's: sin, cos and pow, and float64 tanh and erf. All
+// are its deterministic 1 ULP variants, whose result in a lane depends neither on the other lanes
+// nor on the width, so eager and generated code may each take any width on offer.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "dy2st/dtype.h"
 #include "runtime/op.h"
@@ -16,7 +17,7 @@ namespace dy2st::runtime::math {
 /// no side effects. Vectors go in registers, so an LLVM caller needs the matching target features
 /// and a "min-legal-vector-width" of at least the vector's.
 struct SleefFunction {
-  std::string_view symbol;  // A unique name. Link by the address: it may be a wrapper's.
+  std::string_view symbol;
   void (*address)();
 };
 
@@ -29,8 +30,9 @@ inline constexpr size_t kWidestNativeCall = 64;
 #endif
 
 /// Null if the op is not SLEEF's in this dtype, or if this processor has no such width. It has one
-/// lane and 16 bytes always, 32 bytes with AVX2 and FMA, and 64 bytes with AVX-512; but kLog1p
-/// passes through C++, and so stops at kWidestNativeCall.
+/// lane and 16 bytes always, 32 bytes with AVX2 and FMA, and 64 bytes with AVX-512.
 std::optional<SleefFunction> sleef_function(Op op, DType dtype, int lanes);
+/// All that `sleef_function` can give, on any processor.
+std::vector<SleefFunction> sleef_functions();
 
 }  // namespace dy2st::runtime::math

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/math/float32.h"
+#include "runtime/math/transcendental.h"
 #include "runtime/simd/lanes.h"
 #include "runtime/simd/prelude.h"
 
@@ -96,21 +96,17 @@ struct VectorLoop {
 
   template <Op Primitive>
   static Vec transcendental(Vec x) {
-    constexpr bool kFloat32 = std::is_same_v<T, float>;
-    if constexpr (const L ops; kFloat32 && Primitive == Op::kExp) {
-      return math::exp(ops, x);
-    } else if constexpr (kFloat32 && Primitive == Op::kLog) {
-      return math::log(ops, x);
-    } else if constexpr (kFloat32 && Primitive == Op::kTanh) {
-      return math::tanh(ops, x);
-    } else if constexpr (kFloat32 && Primitive == Op::kErf) {
-      return math::erf(ops, x);
+    if constexpr (const L ops; math::has_polynomial(Primitive, dtype_of<T>)) {
+      return math::by_polynomial<T>(Primitive, ops, x);
     } else {
       return sleef<Primitive>(x);
     }
   }
 
-  static Vec pow(Vec base, Vec exponent) { return sleef<Op::kPow>(base, exponent); }
+  static Vec pow(Vec base, Vec exponent) {
+    return L::select(L::equal(exponent, L::constant(2)), base * base,
+                     sleef<Op::kPow>(base, exponent));
+  }
 };
 
 /// Finds the loop for an op on elements of type T.
@@ -165,9 +161,28 @@ class ElementwiseLoops {
       case Op::kXor: return kPlain<plain::bit_xor<T>>;
       case Op::kMaximum: return kPlain<plain::maximum<T>>;
       case Op::kMinimum: return kPlain<plain::minimum<T>>;
-      default: return nullptr;
+      default: return for_integers(op);
     }
     // clang-format on
+  }
+
+  static RunKernel for_integers(Op op) {
+    if constexpr (std::is_same_v<T, int32_t>) {
+      if (op == Op::kFloorDivide) return kPlain<plain::floor_divide>;
+      if (op == Op::kFloorMod) return kPlain<plain::floor_mod>;
+    }
+    if constexpr (!std::is_same_v<T, Bool>) {
+      // clang-format off
+      switch (op) {
+        case Op::kUnsignedLess: return kPlain<plain::less<Wrapping<T>>>;
+        case Op::kShiftLeft: return kPlain<plain::shift_left<Wrapping<T>>>;
+        case Op::kShiftRight: return kPlain<plain::shift_right<T>>;
+        case Op::kUnsignedShiftRight: return kPlain<plain::shift_right<Wrapping<T>>>;
+        default: break;
+      }
+      // clang-format on
+    }
+    return nullptr;
   }
 
   template <Op Primitive>

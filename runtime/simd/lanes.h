@@ -97,7 +97,7 @@ struct Lanes {
 
   static Bits to_bits(Vec a) { return as<Bits>(a); }
   static Vec from_bits(Bits i) { return as<Vec>(i); }
-  static Vec int_to_float(Bits i) { return __builtin_convertvector(as<Ints>(i), Vec); }
+
   static Bits int_constant(int64_t value) { return as<Bits>(Ints{} + static_cast<Int>(value)); }
   static Bits int_add(Bits i, Bits j) { return i + j; }
   static Bits int_sub(Bits i, Bits j) { return i - j; }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 
@@ -55,7 +56,25 @@ template <class T> Bool equal(T a, T b) { return a == b; }
 template <class T> Bool not_equal(T a, T b) { return a != b; }
 template <class T> Bool less(T a, T b) { return a < b; }
 template <class T> Bool less_equal(T a, T b) { return a <= b; }
+template <class T> T shift_left(T a, T count) { return a << (count & T{(8 * sizeof(T)) - 1}); }
+template <class T> T shift_right(T a, T count) { return a >> (count & T{(8 * sizeof(T)) - 1}); }
 // clang-format on
+
+/// Vectors have no integer division, but a double holds any such quotient closely enough. It has
+/// no branch, which would keep the loop from being vectorised.
+inline int32_t floor_divide(int32_t a, int32_t b) {
+  const int32_t is_special = -static_cast<int32_t>(static_cast<uint32_t>(b) + 1 <= 1);  // 0 or -1.
+  const int32_t divisor = (b & ~is_special) - is_special;
+  const auto truncated = static_cast<int32_t>(static_cast<double>(a) / divisor);
+  const int32_t rest = a - (truncated * divisor);
+  const int32_t rounded_up = static_cast<int32_t>(rest != 0) & static_cast<int32_t>((rest ^ b) < 0);
+  return ((truncated - rounded_up) & ~is_special) | (negate(a) & b & is_special);
+}
+
+inline int32_t floor_mod(int32_t a, int32_t b) {
+  const uint32_t whole = static_cast<uint32_t>(floor_divide(a, b)) * static_cast<uint32_t>(b);
+  return static_cast<int32_t>(static_cast<uint32_t>(a) - whole) & -static_cast<int32_t>(b != 0);
+}
 
 template <class T>
 T select(Bool condition, T if_true, T if_false) {

@@ -349,7 +349,8 @@ TEST(Diagnostics, ExplainListsEachBreakOnce) {
   EXPECT_THAT(f.explain(),
               ContainsRegex("graphs ran\n.*" + here(kLine + 2) + ": split: to_vector.*\n.*" +
                             here(kLine + 3) + ": graph break: changing `history`.*\n.*" +
-                            here(kLine + 4) + ": graph break: changing `history`.* times.\n$"));
+                            here(kLine + 4) + ": graph break: changing `history`.* times.\n.*" +
+                            here(kLine + 4) + ": .*the rest run eagerly\n$"));
 }
 
 TEST(Diagnostics, AFailureLosesNoTensorStoredBeforeIt) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/math/sleef.h"
+#include "runtime/math/transcendental.h"
 #include "tests/runtime/arrays.h"
 
 namespace dy2st::runtime::test {
@@ -46,6 +47,8 @@ std::vector<T> inputs() {
         std::bit_cast<T>(static_cast<Bits>(std::numeric_limits<Bits>::max() / kSteps * i)));
     const T fraction = (T(2) * static_cast<T>(i) / kSteps) - 1;
     values.push_back(110 * fraction * fraction * fraction);
+    values.push_back(750 * fraction);
+    values.push_back(fraction);
   }
   return values;
 }
@@ -83,6 +86,11 @@ TEST_P(Math, ExpOverflowsAndUnderflowsAtTheRightInputs) {
   EXPECT_THAT(y, testing::ElementsAre(testing::FloatEq(3.4027985e38F), HUGE_VALF, 0x1p-149F, 0.0F));
 }
 
+TEST_P(Math, AnExponentOfTwoSquares) {
+  const ArrayPtr x = make(inputs<float>());
+  EXPECT_TRUE(holds(run(Op::kPow, {x, scalar(2.0F)}), read<float>(run(Op::kMultiply, {x, x}))));
+}
+
 TEST_P(Math, PowFollowsC) {
   const ArrayPtr base = make<double>({2, -2, -2, 0, kNan, 1, 9});
   const ArrayPtr exponent = make<double>({10, 3, 0.5, -1, 0, kNan, 0.5});
@@ -91,14 +99,21 @@ TEST_P(Math, PowFollowsC) {
       holds<float>(run(Op::kPow, {scalar(2.0F), make<float>({-1, 200})}), {0.5, HUGE_VALF}));
 }
 
-TEST_P(Math, PolynomialsGiveTheSameBitsOnEveryInstructionSet) {
-  const ArrayPtr x = make(inputs<float>());
-  for (const Op op : {Op::kExp, Op::kLog, Op::kTanh, Op::kErf}) {
-    simd::limit_isa(GetParam() == Isa::kBaseline ? host_isa() : Isa::kBaseline);
-    const std::vector<float> expected = read<float>(run(op, {x}));
-    simd::limit_isa(GetParam());
+template <class T>
+void expect_polynomials_agree(Isa isa) {
+  const ArrayPtr x = make(inputs<T>());
+  for (const auto& [op, exact] : kFunctions) {
+    if (!math::has_polynomial(op, kDType<T>)) continue;
+    simd::limit_isa(isa == Isa::kBaseline ? host_isa() : Isa::kBaseline);
+    const std::vector<T> expected = read<T>(run(op, {x}));
+    simd::limit_isa(isa);
     EXPECT_TRUE(holds(run(op, {x}), expected)) << info(op).name;
   }
+}
+
+TEST_P(Math, PolynomialsGiveTheSameBitsOnEveryInstructionSet) {
+  expect_polynomials_agree<float>(GetParam());
+  expect_polynomials_agree<double>(GetParam());
 }
 
 /// The inputs put huge and ordinary values side by side, which is where lanes could interfere.
@@ -120,7 +135,7 @@ void expect_lanes_match_scalar_calls() {
     EXPECT_TRUE(holds(op == Op::kPow ? run(op, {make(x), make(y)}) : run(op, {make(x)}), expected))
         << function->symbol;
   }
-  EXPECT_EQ(compared, sizeof(T) == 4 ? 4 : 8);
+  EXPECT_EQ(compared, sizeof(T) == 4 ? 3 : 5);
 }
 
 TEST_P(Math, SleefGivesTheSameBitsAtEveryWidth) {

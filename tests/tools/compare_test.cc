@@ -46,8 +46,9 @@ class Private {
   [[maybe_unused]] int hidden_ = 0;
 };
 
-static_assert(!is_comparable<Derived>() && !is_comparable<std::vector<HoldsPointer>>() &&
-              !is_comparable<Private>());
+static_assert(!detail::is_transparent<Derived>() &&
+              !detail::is_transparent<std::vector<HoldsPointer>>() &&
+              !detail::is_transparent<Private>());
 
 TEST(Compare, FloatsWithinTheTolerance) {
   EXPECT_THAT(tensor({100.0005, 5e-7}), AllClose(tensor({100.0, 0.0})));

@@ -86,7 +86,7 @@ Report judge(const Outcome& eager, const Outcome& compiled, const Tolerance& tol
 Report unchecked(std::string reason) { return make_report(Verdict::kUnchecked, std::move(reason)); }
 
 bool static_calls_are_eager() {
-  return !to_static(staged::enrolled([] { return detail::recording; }))();
+  return !to_static(staged::enrolled<false>([] { return detail::recording; }))();
 }
 
 }  // namespace dy2st::parity

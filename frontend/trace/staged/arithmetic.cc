@@ -109,7 +109,7 @@ void check_divisor(const Number& divisor) {
     if (divisor.bits() == 0) throw Error(to_string(tracer.site()) + ": " + kFault);
     return;
   }
-  tracer.check({{tracer.var_of(convert(divisor, Kind::kBool))}}, kFault);
+  tracer.check({{tracer.var_of(convert(divisor, Kind::kBool))}}, {kFault});
 }
 
 Number record_binary(Operator op, const Number& a, const Number& b) {

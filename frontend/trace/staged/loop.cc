@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ constexpr int64_t kShortNest = 16;
 constexpr size_t kHostLoopInstructions = 256;
 constexpr int64_t kHostTripsInRegion = 4096;
 constexpr int kMaxPeeledTrips = 2;
+constexpr int64_t kTripsWatched = 2;
 constexpr int64_t kMaxUnrolledTrips = 1024;
 constexpr int64_t kUnrolledTripsPerGraph = 64;
 
@@ -31,6 +33,10 @@ struct Loop::Attempts {
   int failures = 0;
   Reason reason = Reason::kIndex;
   std::string cause;
+  // When the loop went to the host.
+  int64_t trips = 0;
+  int64_t graphs = 0;
+  int64_t heavy_graphs = 0;
 };
 
 Loop::Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips)
@@ -45,7 +51,10 @@ Loop::Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips)
   tracer.flow.open(Form::kBlock, tracer.site());
 }
 
-Loop::~Loop() { Tracer::current().unrolling = outer_unrolling_; }
+Loop::~Loop() {
+  Tracer::current().unrolling = outer_unrolling_;
+  if (is_eager_) detail::recording = true;
+}
 
 bool Loop::next() {
   frame_.at(line_);
@@ -107,8 +116,27 @@ bool Loop::begin_trip() {
       tracer.need_host({Reason::kLimit, what});
     }
   }
+  if (is_better_eager()) {
+    tracer.flush();
+    tracer.note_break(absl::StrCat(
+        to_string(tracer.site()),
+        ": each trip has a graph break and little to compute, so the rest run eagerly"));
+    is_eager_ = true;
+    detail::recording = false;
+  }
   if (detail::recording) tracer.before_op();
   return begin_body();
+}
+
+bool Loop::is_better_eager() const {
+  const Tracer& tracer = Tracer::current();
+  if (!attempts_ || !detail::recording || may_stage_ || (traits_ & kHasInnerLoop) != 0 ||
+      !tracer.allows_breaks() || tracer.flow.in_region()) {
+    return false;
+  }
+  const int64_t trips = trips_ - attempts_->trips;
+  return trips >= kTripsWatched && tracer.report().stats.graphs - attempts_->graphs >= trips &&
+         tracer.report().heavy_graphs == attempts_->heavy_graphs;
 }
 
 bool Loop::begin_staged_trip() {
@@ -165,7 +193,9 @@ bool Loop::finish() {
           !tracer.flow.is_in_loop_since(0)) {
         continue;
       }
-      tracer.loop_hints[{this, ordinal_}].emplace_back(const_cast<void*>(slot.owner), slot.kind);
+      auto& hints = tracer.loop_hints[{this, ordinal_}];
+      const std::pair hint(const_cast<void*>(slot.owner), slot.kind);
+      if (std::ranges::find(hints, hint) == hints.end()) hints.push_back(hint);
     }
   } else if (attempts_ && attempts_->reason == Reason::kIndex) {
     tracer.function()->remember_unrolled({frame_.body, ordinal_});
@@ -185,6 +215,9 @@ void Loop::give_up(const Transfer& transfer) {
   attempts_->widenings.clear();
   attempts_->reason = transfer.reason;
   attempts_->cause = transfer.cause;
+  attempts_->trips = trips_;
+  attempts_->graphs = tracer.report().stats.graphs;
+  attempts_->heavy_graphs = tracer.report().heavy_graphs;
   // Types often settle after a first trip, as when an integer total takes in floats.
   may_stage_ = transfer.reason == Reason::kMismatch && ++attempts_->failures <= kMaxPeeledTrips;
   is_staged_ = false;

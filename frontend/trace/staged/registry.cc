@@ -14,6 +14,7 @@ struct Registry {
   std::shared_mutex mutex;
   absl::flat_hash_map<std::string, std::string> symbols;
   absl::flat_hash_set<Callee> callees;
+  absl::flat_hash_set<Callee> pure_callees;
 };
 
 Registry& registry() {
@@ -23,7 +24,8 @@ Registry& registry() {
 
 }  // namespace
 
-bool enrol(std::initializer_list<Symbol> symbols, std::initializer_list<Callee> callees) {
+bool enrol(std::initializer_list<Symbol> symbols, std::initializer_list<Callee> callees,
+           std::initializer_list<Callee> pure_callees) {
   Registry& all = registry();
   const std::scoped_lock lock(all.mutex);
   for (const auto& [name, target] : symbols) {
@@ -31,7 +33,9 @@ bool enrol(std::initializer_list<Symbol> symbols, std::initializer_list<Callee> 
         all.symbols.try_emplace(name, target != nullptr ? target : "").first->second;
     if (target == nullptr) known.clear();
   }
-  all.callees.insert(callees.begin(), callees.end());
+  all.callees.insert(callees);
+  all.callees.insert(pure_callees);
+  all.pure_callees.insert(pure_callees);
   return true;
 }
 
@@ -46,6 +50,12 @@ bool is_enrolled(Callee callee) {
   Registry& all = registry();
   const std::shared_lock lock(all.mutex);
   return all.callees.contains(callee);
+}
+
+bool is_pure(Callee callee) {
+  Registry& all = registry();
+  const std::shared_lock lock(all.mutex);
+  return all.pure_callees.contains(callee);
 }
 
 }  // namespace dy2st::staged

@@ -8,5 +8,6 @@ namespace dy2st::staged {
 
 bool is_symbol_enrolled(std::string_view symbol);
 bool is_enrolled(Callee callee);
+bool is_pure(Callee callee);
 
 }  // namespace dy2st::staged

@@ -10,7 +10,7 @@
 namespace dy2st {
 namespace {
 
-thread_local int eager_scopes = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local int eager_scopes = 0;
 
 bool runs_eagerly() {
   static const bool kAlways = [] {
@@ -27,21 +27,37 @@ EagerScope::~EagerScope() { --eager_scopes; }
 
 namespace detail {
 
-StaticBase::StaticBase(Options options, const char* file, int line)
-    : function_(std::make_shared<trace::Function>(options, trace::Site{file, line})) {}
+StaticBase::StaticBase(Options options, const char* file, int line, staged::Callee callee,
+                       bool may_be_pure)
+    : function_(std::make_shared<trace::Function>(options, trace::Site{file, line}, callee,
+                                                  may_be_pure && staged::is_pure(callee))) {}
 
 Stats StaticBase::stats() const { return function_->stats(); }
-std::string StaticBase::graph(GraphFormat format) const { return function_->graph(format); }
-std::string StaticBase::explain() const { return function_->explain(); }
+std::string StaticBase::explain() const { return function_->last_report().explanation(); }
 
-void StaticBase::run(staged::Callee callee, void (*body)(void*), void* context) const {
-  if (!recording && !runs_eagerly()) {
-    return trace::Tracer::run(*function_, [&] { body(context); });
+std::string StaticBase::graph(GraphFormat format) const {
+  return function_->last_report().graph_text(format);
+}
+
+bool StaticBase::may_take_shortcuts() const {
+  return function_->may_take_shortcuts() && !recording && !runs_eagerly();
+}
+
+ShortcutPtr StaticBase::find_shortcut(const Contents& arguments, bool& is_repeat) const {
+  return function_->find_shortcut(arguments, is_repeat);
+}
+
+void StaticBase::abandon_shortcut() const { function_->uncount_call(); }
+
+void StaticBase::run(const Recorder* recorder, void (*body)(void*), void* context) const {
+  if (recorder != nullptr || (!recording && !runs_eagerly())) {
+    return trace::Tracer::run(*function_, recorder != nullptr ? recorder->witness() : nullptr,
+                              [&] { body(context); });
   }
-  trace::Function::Report nothing;
+  trace::Report nothing;
   function_->finish_call(nothing);
   // Inside another static call, it becomes part of that one's graph.
-  if (recording && !staged::is_enrolled(callee)) {
+  if (recording && !staged::is_enrolled(function_->callee())) {
     staged::effect(*trace::Tracer::current().frame, "a static function with no staged copy");
   }
   body(context);

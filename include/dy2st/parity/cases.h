@@ -27,7 +27,7 @@ constexpr bool returns_comparable() {
   if constexpr (std::is_void_v<Result>) {
     return true;
   } else {
-    return is_comparable<Result>();
+    return detail::is_transparent<Result>();
   }
 }
 

@@ -6,12 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <variant>
 #include <vector>
 
-#include "dy2st/parity/fields.h"
+#include "dy2st/structure.h"
 #include "dy2st/tensor.h"
 
 namespace dy2st::parity {
@@ -46,55 +45,6 @@ struct Comparison {
 Comparison compare(const Leaves& expected, const Leaves& actual, const Tolerance& tolerance);
 
 template <class T>
-concept Text = std::is_convertible_v<const T&, std::string_view> && !std::is_array_v<T>;
-template <class T>
-concept Range = requires(const T& range) { std::begin(range) != std::end(range); };
-template <class T>
-concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
-template <class T>
-concept TupleLike = requires { std::tuple_size<T>::value; };
-
-/// Gives `visit(members...)` for a tuple, a pair or a plain struct.
-template <class T, class Visitor>
-auto visit_members(const T& value, Visitor visit) {
-  if constexpr (TupleLike<T>) {
-    return std::apply(visit, value);
-  } else {
-    return visit_fields(value, visit);
-  }
-}
-
-template <class T, class... Enclosing>
-constexpr bool is_comparable();
-
-template <class... Enclosing>
-struct AreComparable {
-  template <class... Members>
-  auto operator()(const Members&... /*members*/) const {
-    return std::bool_constant<(is_comparable<Members, Enclosing...>() && ...)>();
-  }
-};
-
-/// Whether `add_leaves` takes a `T`. `Enclosing` lets a tree hold a vector of its own type.
-template <class T, class... Enclosing>
-constexpr bool is_comparable() {
-  if constexpr (std::is_same_v<T, Tensor> || std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-                Text<T> || (std::is_same_v<T, Enclosing> || ...)) {
-    return true;
-  } else if constexpr (Optional<T>) {
-    return is_comparable<typename T::value_type, Enclosing...>();
-  } else if constexpr (Range<T>) {
-    return is_comparable<std::remove_cvref_t<decltype(*std::begin(std::declval<const T&>()))>,
-                         Enclosing...>();
-  } else if constexpr (TupleLike<T> || PlainStruct<T>) {
-    return decltype(visit_members(std::declval<const T&>(),
-                                  AreComparable<T, Enclosing...>()))::value;
-  } else {
-    return false;
-  }
-}
-
-template <class T>
 void add_leaves(const T& value, const std::string& path, Leaves& leaves) {
   if constexpr (std::is_same_v<T, Tensor>) {
     // A copy, in case it is over memory that the other mode goes on to change.
@@ -107,21 +57,21 @@ void add_leaves(const T& value, const std::string& path, Leaves& leaves) {
     leaves.push_back({path, std::to_string(+value)});
   } else if constexpr (std::is_enum_v<T>) {
     add_leaves(static_cast<std::underlying_type_t<T>>(value), path, leaves);
-  } else if constexpr (Text<T>) {
+  } else if constexpr (detail::Text<T>) {
     bool is_null = false;
     if constexpr (std::is_pointer_v<T>) is_null = value == nullptr;
     leaves.push_back({path, is_null ? "null" : '"' + std::string(std::string_view(value)) + '"'});
-  } else if constexpr (Optional<T>) {
+  } else if constexpr (detail::Optional<T>) {
     add_leaves(value.has_value(), path + ".has_value()", leaves);
     if (value) add_leaves(*value, path + ".value()", leaves);
-  } else if constexpr (Range<T>) {
+  } else if constexpr (detail::Range<T>) {
     add_leaves(std::distance(std::begin(value), std::end(value)), path + ".size()", leaves);
     size_t index = 0;
     for (const auto& item : value) {
       add_leaves(item, path + '[' + std::to_string(index++) + ']', leaves);
     }
   } else {
-    visit_members(value, [&](const auto&... members) {
+    detail::visit_members(value, [&](const auto&... members) {
       [[maybe_unused]] size_t index = 0;
       (add_leaves(members, path + '.' + std::to_string(index++), leaves), ...);
     });
@@ -130,11 +80,11 @@ void add_leaves(const T& value, const std::string& path, Leaves& leaves) {
 
 template <class T>
 Leaves leaves_of(const T& value, const std::string& path) {
-  static_assert(is_comparable<T>(),
+  static_assert(detail::is_transparent<T>(),
                 "dy2st can compare tensors, numbers and strings, and ranges, tuples, optionals and "
                 "plain structs (no base class, at most 16 members) of them, but not this type");
   Leaves leaves;
-  if constexpr (is_comparable<T>()) add_leaves(value, path, leaves);
+  if constexpr (detail::is_transparent<T>()) add_leaves(value, path, leaves);
   return leaves;
 }
 

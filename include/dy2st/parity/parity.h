@@ -59,7 +59,7 @@ Outcome observe(F&& fn, std::tuple<Arguments...> arguments) {
   int position = 0;
   [[maybe_unused]] const auto add_argument = [&]<class T>(const T& argument) {
     const std::string path = "argument " + std::to_string(++position);
-    if constexpr (is_comparable<T>()) add_leaves(argument, path, outcome.arguments);
+    if constexpr (detail::is_transparent<T>()) add_leaves(argument, path, outcome.arguments);
   };
   std::apply([&](const auto&... each) { (add_argument(each), ...); }, arguments);
   return outcome;
@@ -68,11 +68,11 @@ Outcome observe(F&& fn, std::tuple<Arguments...> arguments) {
 template <class Parameter>
 inline constexpr bool kIsUpdatable = false;
 template <class T>
-inline constexpr bool kIsUpdatable<T&> = !std::is_const_v<T> && is_comparable<T>();
+inline constexpr bool kIsUpdatable<T&> = !std::is_const_v<T> && detail::is_transparent<T>();
 
 /// Whether a call can show its work in an argument. A generic function is trusted to.
 template <class Signature, class... Arguments>
-inline constexpr bool kUpdatesArgument = (is_comparable<Arguments>() || ...);
+inline constexpr bool kUpdatesArgument = (detail::is_transparent<Arguments>() || ...);
 template <class R, class... Parameters, class... Arguments>
 inline constexpr bool kUpdatesArgument<std::function<R(Parameters...)>, Arguments...> =
     (kIsUpdatable<Parameters> || ...);

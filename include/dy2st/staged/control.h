@@ -54,7 +54,8 @@ class Loop : Construct {
   enum Traits : uint8_t {
     kUsesTensors = 1,
     kTestsLast = 2,
-    kNative = 4,  // It walks a host container.
+    kNative = 4,        // It walks a host container.
+    kHasInnerLoop = 8,  // Over tensors, here or in a callee.
   };
 
   /// `fixed_trips` is for a loop with a constant count and no jump; otherwise 0.
@@ -84,6 +85,7 @@ class Loop : Construct {
 
   void vary(void* address, Kind kind);
   bool begin_trip();
+  bool is_better_eager() const;
   bool begin_staged_trip();
   bool begin_body();
   void give_up(const trace::Transfer& transfer);
@@ -97,6 +99,7 @@ class Loop : Construct {
   bool is_staged_ = false;
   bool test_was_known_ = true;
   bool may_stage_;
+  bool is_eager_ = false;
   int64_t trips_ = 0;
   int64_t unrolled_ = 0;
   int64_t outer_unrolling_;

@@ -47,12 +47,15 @@ struct Symbol {
   const char* target;
 };
 
-bool enrol(std::initializer_list<Symbol> symbols, std::initializer_list<Callee> callees);
+/// A pure callee's call depends on nothing but its arguments, and changes nothing else.
+bool enrol(std::initializer_list<Symbol> symbols, std::initializer_list<Callee> callees,
+           std::initializer_list<Callee> pure_callees);
 
 /// Marks the type of a function object whose call operator is staged.
-template <class F>
+template <bool kIsPure, class F>
 F&& enrolled(F&& fn) {
-  [[maybe_unused]] static const bool done = enrol({}, {type_key<std::remove_cvref_t<F>>()});
+  const Callee key = type_key<std::remove_cvref_t<F>>();
+  [[maybe_unused]] static const bool done = kIsPure ? enrol({}, {}, {key}) : enrol({}, {key}, {});
   return std::forward<F>(fn);
 }
 

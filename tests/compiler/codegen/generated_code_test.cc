@@ -3,7 +3,11 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "absl/strings/substitute.h"
+#include "compiler/codegen/imports.h"
 #include "compiler/ir/text.h"
 #include "compiler/jit/backend.h"
 #include "compiler/jit/executable.h"
@@ -18,14 +22,14 @@ namespace dy2st::codegen::test {
 namespace {
 
 using jit::Format;
-using testing::_;
+
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Key;
+
 using testing::Not;
 
 jit::Compiled compiled(std::string_view text, Format format = Format::kLlvm,
@@ -35,18 +39,32 @@ jit::Compiled compiled(std::string_view text, Format format = Format::kLlvm,
   return jit::compile(graph, target, format);
 }
 
+/// The functions of the library that the code calls.
+std::vector<std::string> imports_of(std::string_view text) {
+  const std::string code = compiled(text).bytes;
+  std::vector<std::string> names;
+  for (const auto& [name, address] : importable_functions()) {
+    if (code.find("@" + name + "(") != std::string::npos) names.push_back(name);
+  }
+  return names;
+}
+
+void expect_matches_eager(std::string_view text) {
+  const ir::Graph graph = ir::parse(text);
+  jit::test::Arrays arguments;
+  for (const auto& argument : graph.body.arguments) {
+    arguments.push_back(jit::test::random_array(argument->type, arguments.size()));
+  }
+  const jit::Executable executable(ir::parse(text));
+  EXPECT_TRUE(identical(jit::test::execute(executable, arguments, graph.body.yields.size()),
+                        jit::test::interpret(graph, arguments)))
+      << text;
+}
+
 TEST(GeneratedCode, ExamplesMatchEager) {
   for (const std::string_view text :
        {kEscapeLoop, kStencilLoop, kProductAndSoftmax, kTableLoop, kViews}) {
-    const ir::Graph graph = ir::parse(text);
-    jit::test::Arrays arguments;
-    for (const auto& argument : graph.body.arguments) {
-      arguments.push_back(jit::test::random_array(argument->type, arguments.size()));
-    }
-    const jit::Executable executable(ir::parse(text));
-    EXPECT_TRUE(identical(jit::test::execute(executable, arguments, graph.body.yields.size()),
-                          jit::test::interpret(graph, arguments)))
-        << text;
+    expect_matches_eager(text);
   }
 }
 
@@ -82,13 +100,13 @@ TEST(GeneratedCode, CompilesForNeon) {
 
 TEST(GeneratedCode, FixedShapesCallNothingButTheThreadPool) {
   for (const std::string_view text : {kEscapeLoop, kStencilLoop, kProductAndSoftmax, kTableLoop}) {
-    EXPECT_THAT(compiled(text).interface.imports, Each(Key("dy2st_parallel_for"))) << text;
+    EXPECT_THAT(imports_of(text), Each("dy2st_parallel_for")) << text;
   }
 }
 
 TEST(GeneratedCode, OnlyLargeNestsAreThreaded) {
-  EXPECT_THAT(compiled(kStencilLoop).interface.imports, ElementsAre(Key("dy2st_parallel_for")));
-  EXPECT_THAT(compiled(kViews).interface.imports, IsEmpty());
+  EXPECT_THAT(imports_of(kStencilLoop), ElementsAre("dy2st_parallel_for"));
+  EXPECT_THAT(imports_of(kViews), IsEmpty());
 }
 
 TEST(GeneratedCode, LoopStateIsUpdatedInTheResultsOwnArray) {
@@ -105,14 +123,39 @@ TEST(GeneratedCode, BandKeepsItsIntermediatesInTiles) {
 }
 
 TEST(GeneratedCode, LargeProductIsOneDnnsAndReadsATransposeInPlace) {
-  const Interface interface = compiled(R"(graph(%a : float32[512,512], %b : float32[512,512]) {
+  const std::string text = R"(graph(%a : float32[512,512], %b : float32[512,512]) {
     %turned = permute %b {1, 0} : float32[512,512]
     %product = matmul %a, %turned : float32[512,512]
     yield %product
-  })")
-                                  .interface;
-  EXPECT_THAT(interface.imports, ElementsAre(testing::Pair("dy2st_gemm", _)));
-  EXPECT_EQ(interface.workspace_bytes, 0);
+  })";
+  EXPECT_THAT(imports_of(text), ElementsAre("dy2st_gemm"));
+  EXPECT_EQ(compiled(text).interface.workspace_bytes, 0);
+}
+
+TEST(GeneratedCode, LargeTransposeIsSummedWhereItLiesAndMatchesEager) {
+  for (const char* dtype : {"float32", "float64"}) {
+    for (const auto& [terms, columns] : {std::pair(1001, 133), {9000, 17}, {40, 1000}}) {
+      const std::string text = absl::Substitute(R"(graph(%a : $0[$1,$2], %v : $0[$1,1]) {
+        %turned = permute %a {1, 0} : $0[$2,$1]
+        %product = matmul %turned, %v : $0[$2,1]
+        %total = sum %turned {1} : $0[$2]
+        yield %product, %total
+      })",
+                                                dtype, terms, columns);
+      EXPECT_LT(compiled(text).interface.workspace_bytes, terms * columns) << text;
+      expect_matches_eager(text);
+    }
+  }
+}
+
+TEST(GeneratedCode, LongProductAndNarrowPiecesMatchEager) {
+  expect_matches_eager(R"(graph(%a : float32[9001,33], %b : float32[9001,20]) {
+    %turned = permute %a {1, 0} : float32[33,9001]
+    %product = matmul %turned, %b : float32[33,20]
+    %column = slice %a {0, 1, 9001, 2, 1, 1} : float32[9001,1]
+    %three = concat %column, %column, %column {1} : float32[9001,3]
+    yield %product, %three
+  })");
 }
 
 TEST(GeneratedCode, WideProductIsPackedIntoPanelsAndMatchesEager) {

@@ -52,7 +52,7 @@ TEST(Executable, FailedCheckGivesItsDetailsAndNoResults) {
       executable.run(std::vector<Argument>{{&index, nullptr}, {&limit, nullptr}}, results);
   ASSERT_TRUE(failure);
   EXPECT_EQ(failure->id, 7);
-  EXPECT_EQ(failure->message, "index 12 is not below -5");
+  EXPECT_EQ(failure->details, (std::vector<int64_t>{12, -5}));
   EXPECT_EQ(results[0], nullptr);
 }
 
@@ -74,7 +74,7 @@ TEST(Executable, RefusesTheWrongNumberOfArguments) {
               ThrowsMessage<Error>(HasSubstr("the graph takes 1 arguments")));
 }
 
-TEST(Executable, ResultsAreSeparateArraysHoweverTheirBuffersWereSwapped) {
+TEST(Executable, ResultsShareNoMemoryUnseenHoweverTheirBuffersWereSwapped) {
   const std::string text = R"(graph(%x : float32[40], %trips : int64[]) {
     %one = constant 1 : int64[]
     %p = abs %x : float32[40]
@@ -89,7 +89,8 @@ TEST(Executable, ResultsAreSeparateArraysHoweverTheirBuffersWereSwapped) {
   const ArrayPtr x = random_array({float32, {40}}, 1);
   for (const int64_t trips : {1, 2, 3}) EXPECT_TRUE(matches_eager(text, {x, integer(trips)}));
   const Arrays results = execute(Executable(ir::parse(text)), {x, integer(1)}, 4).results;
-  EXPECT_NE(results[0]->data(), results[2]->data());
+  EXPECT_EQ(results[0], results[2]);  // One array, so that a write to either copies it.
+  EXPECT_NE(results[0]->data(), results[1]->data());
   EXPECT_NE(results[3]->data(), x->data());
 }
 

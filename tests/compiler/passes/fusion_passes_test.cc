@@ -105,5 +105,43 @@ TEST(ExitCodes, TestOfAChosenConstantIsTheCondition) {
                  "%t = not %c : bool[] yield %t");
 }
 
+bool split_and_clean(ir::Graph& graph) {
+  return split_sliced_values(graph) && remove_dead_code(graph);
+}
+
+const std::string kWhole = R"(
+    %x = broadcast %f {2, 32} : float32[2,32]
+    %scaled = multiply %x, %f : float32[2,32]
+    %whole = add %x, %scaled : float32[2,32]
+    %top = slice %whole {0, 1, 1, 0, 1, 32} : float32[1,32])";
+
+TEST(SplitSlicedValues, ComputesEachSliceOnItsOwn) {
+  expect_rewrite(split_and_clean, kWhole + R"(
+    %bottom = slice %whole {1, 1, 1, 0, 1, 32} : float32[1,32]
+    yield %top, %bottom)",
+                 R"(
+    %x = broadcast %f {2, 32} : float32[2,32]
+    %a = slice %x {0, 1, 1, 0, 1, 32} : float32[1,32]
+    %b = slice %x {0, 1, 1, 0, 1, 32} : float32[1,32]
+    %b_scaled = multiply %b, %f : float32[1,32]
+    %top = add %a, %b_scaled : float32[1,32]
+    %p = slice %x {1, 1, 1, 0, 1, 32} : float32[1,32]
+    %q = slice %x {1, 1, 1, 0, 1, 32} : float32[1,32]
+    %q_scaled = multiply %q, %f : float32[1,32]
+    %bottom = add %p, %q_scaled : float32[1,32]
+    yield %top, %bottom)");
+}
+
+TEST(SplitSlicedValues, NeverAddsWork) {
+  const std::string bottom = " %bottom = slice %whole {1, 1, 1, 0, 1, 32} : float32[1,32] ";
+  expect_no_change(split_sliced_values, kWhole + " yield %top");
+  expect_no_change(split_sliced_values, kWhole + bottom + "yield %top, %bottom, %whole");
+  expect_no_change(split_sliced_values, kWhole + R"(
+    %overlap = slice %whole {0, 1, 2, 1, 1, 31} : float32[2,31]
+    yield %top, %overlap)");
+  expect_no_change(split_sliced_values, kWhole + "%last = while (%r = %top) : float32[1,32] {" +
+                                            bottom + "yield %c, %bottom } yield %last");
+}
+
 }  // namespace
 }  // namespace dy2st::passes::test

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace dy2st::parity {
+namespace dy2st::detail {
 namespace fields {
 
 inline constexpr size_t kMostFields = 16;
@@ -112,4 +112,4 @@ auto visit_fields(const T& value, Visitor visit) {
 #undef DY2ST_DETAIL_FIELDS
 }
 
-}  // namespace dy2st::parity
+}  // namespace dy2st::detail

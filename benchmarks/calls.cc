@@ -1,0 +1,106 @@
+// Times what a call costs beside its kernels, and prints one line of JSON. calls.py runs it.
+#include <dy2st/dy2st.h>
+
+#include <cstdio>
+#include <vector>
+
+#include "measuring.h"
+
+using namespace dy2st;
+
+namespace {
+
+void print(const char* name, double value) { std::printf("\"%s\": %g, ", name, value); }
+
+void time_increments() {
+  const Tensor x = arange(16).astype(float32);
+  float one = 1;
+  const auto pure = to_static([](const Tensor& a) { return a + 1; });
+  const auto capturing = to_static([&](const Tensor& a) { return a + one; });
+  const auto frozen = capturing.freeze(x);
+  pure(x);
+  print("x + 1", median_seconds([&] { pure(x); }));
+  print("x + 1, from a captured reference", median_seconds([&] { capturing(x); }));
+  print("x + 1, frozen", median_seconds([&] { frozen(x); }));
+  print("x + 1, eager", median_seconds([&] { x + 1; }));
+  const int64_t before = heap_bytes();
+  for (int i = 0; i < 1'000'000; ++i) frozen(capturing(pure(x)));
+  print("bytes grown", static_cast<double>(heap_bytes() - before));
+}
+
+// Each trip of these loops hands a number to the host under a tensor condition.
+
+Tensor logged_cg(const Tensor& a, std::vector<float>& history) {
+  Tensor r = a[0];
+  Tensor x = zeros_like(r);
+  Tensor p = r;
+  Tensor rs = matmul(r, r);
+  while (rs > 1e-10) {
+    const Tensor ap = matmul(a, p);
+    const Tensor alpha = rs / matmul(p, ap);
+    x += alpha * p;
+    r -= alpha * ap;
+    const Tensor next = matmul(r, r);
+    p = r + (next / rs) * p;
+    rs = next;
+    history.push_back(rs.to_vector<float>()[0]);
+  }
+  return x;
+}
+
+Tensor logged_jacobi(const Tensor& grid, std::vector<float>& history) {
+  Tensor u = grid;
+  const Slice before(0, -2);
+  const Slice inner(1, -1);
+  const Slice after(2);
+  for (int sweep = 0; sweep < 50; ++sweep) {
+    const Tensor next =
+        0.25 * (u[{before, inner}] + u[{after, inner}] + u[{inner, before}] + u[{inner, after}]);
+    const Tensor change = max(abs(next - u[{inner, inner}]));
+    u.at(inner, inner) = next;
+    if (change < 1e-6) break;
+    history.push_back(change.to_vector<float>()[0]);
+  }
+  return u;
+}
+
+Tensor logged_newton(const Tensor& a, std::vector<float>& history) {
+  Tensor x = a + 1e6;
+  while (true) {
+    const Tensor next = 0.5 * (x + abs(a) / x);
+    const Tensor change = max(abs(next - x));
+    x = next;
+    if (change < 1e-3) return x;
+    history.push_back(change.to_vector<float>()[0]);
+  }
+}
+
+void time_breaks(const char* name, Tensor (*eager)(const Tensor&, std::vector<float>&)) {
+  const auto fast = to_static(eager, {.allow_graph_breaks = true});
+  for (const int64_t n : {8, 64, 1024}) {
+    const Tensor m = RandomGenerator().normal({n, 2 * n});
+    const Tensor a = matmul(m, transpose(m)) / (2 * n);
+    const auto time = [&](const auto& function) {
+      std::vector<float> history;
+      const auto call = [&] {
+        history.clear();
+        function(a, history);
+      };
+      call();
+      return median_seconds(call);
+    };
+    const double eager_s = time(eager);
+    std::printf("\"break %s %d\": [%g, %g], ", name, static_cast<int>(n), eager_s, time(fast));
+  }
+}
+
+}  // namespace
+
+int main() {
+  std::printf("{");
+  time_increments();
+  time_breaks("cg", logged_cg);
+  time_breaks("jacobi", logged_jacobi);
+  time_breaks("newton", logged_newton);
+  std::printf("\"threads\": %d}\n", num_threads());
+}

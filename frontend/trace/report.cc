@@ -1,0 +1,59 @@
+#include "frontend/trace/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "compiler/ir/text.h"
+
+namespace dy2st::trace {
+
+void Report::add_graph(const ProgramPtr& program) {
+  ++stats.graphs;
+  heavy_graphs += program->is_light() ? 0 : 1;
+  stats.ops += program->counts().ops;
+  stats.while_ops += program->counts().while_ops;
+  stats.cond_ops += program->counts().cond_ops;
+  if (std::ranges::find(graphs, program) == graphs.end()) graphs.push_back(program);
+}
+
+void Report::add_split(const std::string& text) {
+  const auto known = std::ranges::find(splits, text, &Split::text);
+  if (known == splits.end()) {
+    splits.push_back({text});
+  } else {
+    ++known->times;
+  }
+}
+
+void Report::clear() {
+  stats = {};
+  heavy_graphs = 0;
+  graphs.clear();
+  splits.clear();
+}
+
+std::string Report::graph_text(GraphFormat format) const {
+  std::string text;
+  for (const ProgramPtr& program : graphs) {
+    ir::Graph graph = program->lower().graph;
+    if (format == GraphFormat::kGraph) {
+      text += ir::print(graph);
+    } else {
+      text +=
+          (format == GraphFormat::kLlvm ? jit::llvm_text : jit::assembly_text)(std::move(graph));
+    }
+  }
+  return text;
+}
+
+std::string Report::explanation() const {
+  std::string text = absl::StrCat(stats.graphs, stats.graphs == 1 ? " graph" : " graphs", " ran\n");
+  for (const Split& split : splits) {
+    absl::StrAppend(&text, split.text,
+                    split.times > 1 ? absl::StrCat(" (", split.times, " times)") : "", "\n");
+  }
+  return text;
+}
+
+}  // namespace dy2st::trace
