@@ -19,10 +19,10 @@ double seconds(const F& call) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Short calls are timed in batches, since reading the clock takes as long as they do.
+/// Calls shorter than `shortest_batch` are timed in batches, since reading the clock takes time
+/// too.
 template <class F>
-double median_seconds(const F& call, double budget = 0.06) {
-  constexpr double kShortestBatch = 2e-5;
+double median_seconds(const F& call, double budget = 0.06, double shortest_batch = 2e-5) {
   std::vector<double> times;
   int64_t batch = 1;
   for (double total = 0; total < budget || times.empty();) {
@@ -30,7 +30,7 @@ double median_seconds(const F& call, double budget = 0.06) {
       for (int64_t i = 0; i < batch; ++i) call();
     });
     total += time;
-    if (time < kShortestBatch) {
+    if (time < shortest_batch) {
       batch *= 2;
     } else {
       times.push_back(time / static_cast<double>(batch));

@@ -32,14 +32,15 @@ int main(int argc, char** argv) {
     const bool is_eager = std::string(argv[3]) == "eager";
     const int64_t before = heap_bytes();
     const double call_s = seconds([&] { outputs = is_eager ? eager(inputs) : fast(inputs); });
-    // Freed buffers of 16 KiB and more are kept for reuse, so this is close to the peak.
+    // Freed buffers of 16 KiB and more are kept for reuse, so for large tensors this is the peak.
     std::printf("{\"first_call_s\": %g, \"bytes\": %ld}\n", call_s, heap_bytes() - before);
     return 0;
   }
   const double first_s = seconds([&] { outputs = fast(inputs); });
-  const double static_s = median_seconds([&] { outputs = fast(inputs); });
+  // One call at a time, as the peers are timed.
+  const double static_s = median_seconds([&] { outputs = fast(inputs); }, 0.06, 0);
   eager(inputs);
-  const double eager_s = median_seconds([&] { eager(inputs); });
+  const double eager_s = median_seconds([&] { eager(inputs); }, 0.06, 0);
   for (size_t i = 0; i < outputs.size(); ++i) dy2st::save_npy(file("out", i), outputs[i]);
   std::printf("{\"first_call_s\": %g, \"static_s\": %g, \"eager_s\": %g, \"graphs\": %d}\n",
               first_s, static_s, eager_s, static_cast<int>(fast.stats().graphs));

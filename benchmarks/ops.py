@@ -171,8 +171,8 @@ def main() -> None:
     for label, *times in sorted(rows, key=lambda row: row[1] / max(row[2:])):
         ratios = "".join(f"{times[0] / time:8.2f}" for time in times[1:])
         print(f"{label:42}" + "".join(f"{time * 1e6:10.2f}" for time in times) + ratios)
-    for column, mode in ((2, "eager"), (3, "static")):
-        speedups = [row[1] / row[column] for row in rows]
+    for column, mode in enumerate(("eager", "static"), 1):
+        speedups = [times[0] / times[column] for _, *times in rows]
         slower = sum(speedup < 1 for speedup in speedups)
         mean = geometric_mean(speedups)
         print(f"NumPy / {mode}: geometric mean {mean:.2f}x; {slower} of {len(rows)} rows under 1")

@@ -51,15 +51,15 @@ def speedup(peer: Result, ours: Result) -> float:
 
 
 def warm_speedup(peer: Result, ours: Result) -> float:
-    """Of the first call, leaving out the run itself. Noise can leave nothing of ours."""
-    return (peer.first_call_s - peer.seconds) / max(ours.warm_first_call_s - ours.seconds, 1e-4)
+    """Of the first call, leaving out the run itself. The peer has no cache."""
+    return (peer.first_call_s - peer.seconds) / (ours.warm_first_call_s - ours.seconds)
 
 
 MEASURES: list[tuple[str, tuple[str, ...], Measure]] = [
     ("the faster framework / static", FRAMEWORKS, speedup),
     ("the fastest peer / static", tuple(PEERS), speedup),
     ("JAX's first call / ours", ("jax",), lambda peer, ours: peer.first_call_s / ours.first_call_s),
-    ("the same with a warm disk cache, less the run", ("jax",), warm_speedup),
+    ("the same with our disk cache warm, less the run", ("jax",), warm_speedup),
     ("NumPy / eager", ("numpy",), lambda peer, ours: peer.seconds / ours.eager_s),
     ("eager / static", ("native",), lambda _, ours: ours.eager_s / ours.seconds),
 ]
@@ -70,6 +70,9 @@ def ratios(rows: list[Row], peers: tuple[str, ...], measure: Measure) -> dict[st
     for row in rows:
         # That reference is plain Python, and uses no arrays.
         if peers == ("numpy",) and row.workload == "collatz":
+            continue
+        # The noise of a large run would drown the loading of its code.
+        if measure is warm_speedup and row.size == "large":
             continue
         if (ours := row.fastest("native")) and (best := row.fastest(*peers)):
             found[row.name] = measure(best, ours)

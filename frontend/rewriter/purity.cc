@@ -21,19 +21,37 @@ bool is_pure_library_function(const FunctionDecl* function) {
                             "shape.h", "tensor.h"});
 }
 
-/// A template that is given a user's class may call any of its members and operators. A closure
-/// has only its body, which is looked at where it is written.
+/// A template that is given a user's type may call any of its members and operators. A closure has
+/// only its body, which is looked at where it is written.
+bool is_unsafe_in_template(QualType type) {
+  type = type.getNonReferenceType().getCanonicalType();
+  if (const ArrayType* array = type->getAsArrayTypeUnsafe())
+    return is_unsafe_in_template(array->getElementType());
+  if (type->isPointerType()) return is_unsafe_in_template(type->getPointeeType());
+  const TagDecl* tag = type->getAsTagDecl();
+  if (tag == nullptr) return false;
+  if (in_std(tag) || in_library(tag))
+    return std::ranges::any_of(type_arguments(type), is_unsafe_in_template);
+  return !isa<CXXRecordDecl>(tag) || !cast<CXXRecordDecl>(tag)->isLambda();
+}
+
 bool may_run_user_code(const FunctionDecl* function) {
   std::vector<QualType> types = {function->getReturnType()};
   for (const ParmVarDecl* parameter : function->parameters()) types.push_back(parameter->getType());
   if (const auto* method = dyn_cast<CXXMethodDecl>(function)) {
     types.push_back(function->getASTContext().getCanonicalTagType(method->getParent()));
   }
-  return std::ranges::any_of(types, [](QualType type) {
-    return mentions(type, [](const CXXRecordDecl* record) {
-      return !in_std(record) && !in_library(record) && !record->isLambda();
-    });
-  });
+  return std::ranges::any_of(types, is_unsafe_in_template);
+}
+
+/// Whether it can tell an object from a copy of it.
+bool sees_identity(const FunctionDecl* standard) {
+  return name_of(standard) == "capacity" ||
+         std::ranges::any_of(standard->parameters(), [](const ParmVarDecl* parameter) {
+           const QualType type = parameter->getType().getNonReferenceType();
+           return type->isPointerType() && !type->getPointeeType()->isCharType() &&
+                  !type->isFunctionPointerType();
+         });
 }
 
 /// Its destructor and its overrides run without being named.
@@ -107,7 +125,8 @@ bool Purity::allows_call(const FunctionDecl* function) {
         in_library(function)
             ? is_pure_library_function(function)
             : stops_program(function) || classify_standard(function) != Callee::kUnknown;
-    return is_known && !may_run_user_code(function);
+    return is_known && !may_run_user_code(function) &&
+           (in_library(function) || !sees_identity(function));
   }
   if (function->isTrivial()) return true;
   const FunctionDecl* definition = function->getDefinition();

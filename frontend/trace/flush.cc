@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/container/fixed_array.h"
+#include "absl/container/flat_hash_set.h"
 #include "dy2st/error.h"
 #include "frontend/trace/late_exception.h"
 #include "frontend/trace/tracer.h"
@@ -114,7 +115,8 @@ void Tracer::add_outputs(SlotId id, const State& state, Outputs& outputs) const 
   if (witness_ != nullptr && (slot.role != Role::kTensor || !is_plain)) {
     witness_->object(site(), slot.role == Role::kTensor
                                  ? "the graph decides whether a tensor is defined, or its type"
-                                 : "the host needs a number that the graph computes");
+                                 : "the host needs a number that the graph computes, for a result, "
+                                   "a variable or a message");
   }
   if (is_plain) {
     outputs.push_back(state.var);
@@ -148,12 +150,11 @@ void Tracer::flush() {
     thrown = std::current_exception();
   }
 
-  if (thrown && witness_ != nullptr)
-    witness_->object(site(), "the graph fails for these arguments");
+  if (thrown) object_to_shortcut("the graph fails for these arguments");
   const bool ran = !thrown;
   const int32_t outcome = ran && !exits.empty() ? values.integer(outcome_) : 0;
   if (outcome != 0) {
-    if (witness_ != nullptr) witness_->object(site(), "the function throws for these arguments");
+    object_to_shortcut("the function throws for these arguments");
     const Exit exit = outcome > 0 ? exits.back() : exits[-outcome - 1];
     for (const Construct::Saved& saved : flow.construct(exit.depth).saved) {
       if (flow.is_current(saved)) flow.slot(saved.slot).state = state_at(saved, exit.kind);
@@ -181,9 +182,17 @@ void Tracer::run_graph(Values& values) {
   throw Error(error);
 }
 
-void Tracer::show_witness(const ProgramPtr& program, const Values& values) const {
+void Tracer::show_witness(const ProgramPtr& program, Values& values) const {
   if (flow.in_region() || witness_->program) {
     witness_->object(site(), "the call needs more than one graph");
+  }
+  // Two results may be one array on this path alone, and the witness knows each by its array.
+  absl::flat_hash_set<const runtime::Array*> seen;
+  for (runtime::ArrayPtr& array : values.arrays) {
+    if (array && !seen.insert(array.get()).second &&
+        std::ranges::count(tape.inputs(), array) == 0) {
+      array = runtime::copy(*array);
+    }
   }
   witness_->program = program;
   witness_->inputs = tape.inputs();

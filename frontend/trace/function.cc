@@ -86,6 +86,11 @@ detail::ShortcutPtr Function::find_shortcut(const detail::Contents& arguments, b
   }
   const auto is_pending = [](const Tensor* tensor) { return tensor->handle().traced(); };
   if (std::ranges::any_of(arguments.tensors(), is_pending)) return nullptr;
+  // It is recorded on copies, which would not be one object as these are.
+  absl::InlinedVector<const Tensor*, 16> sorted(arguments.tensors().begin(),
+                                                arguments.tensors().end());
+  std::ranges::sort(sorted);
+  if (std::ranges::adjacent_find(sorted) != sorted.end()) return nullptr;
   // Making a shortcut would be wasted on arguments that never come again.
   const size_t hash = hash_of(arguments);
   is_repeat = std::ranges::count(missed_, hash) != 0;

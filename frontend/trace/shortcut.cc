@@ -33,8 +33,8 @@ Shortcut::Source Shortcut::source_of(const Witness& witness, const ArrayPtr& arr
     const size_t i = index_in(witness.values);
     if (i < witness.values.size()) return {Source::Kind::kValue, i};
   }
-  // A pure function's own memory was copied as it died, so what is still borrowed is a capture's.
-  return {.fixed = array->is_borrowed() && !witness.is_pure ? runtime::copy(*array) : array};
+
+  return {.fixed = array->is_borrowed() ? runtime::copy(*array) : array};
 }
 
 Shortcut::Shortcut(const Witness& witness, Site site, std::shared_ptr<void> blank, Tensors result,

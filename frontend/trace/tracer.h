@@ -76,6 +76,9 @@ class Tracer {
   void settle_for(const staged::Frame& running);
   /// Ends the current path with the exception being handled.
   void record_throw();
+  void object_to_shortcut(std::string_view reason) const {
+    if (witness_ != nullptr) witness_->object(site(), reason);
+  }
   const Report& report() const { return report_; }
   /// Adds an entry to the call's explanation.
   void note_break(const std::string& where_and_why) { report_.add_split(where_and_why); }
@@ -206,7 +209,7 @@ class Tracer {
   /// Throws Error if a check fails.
   void run_graph(Values& values);
   /// Tells the witness of the run, before anything is written back.
-  void show_witness(const ProgramPtr& program, const Values& values) const;
+  void show_witness(const ProgramPtr& program, Values& values) const;
   void write_back(const Values* values);
   /// After a failure, computes the tensors that were stored before it and have no earlier value.
   void recover_tensors();

@@ -27,7 +27,7 @@ struct Witness {
 
   std::vector<runtime::ArrayPtr> arguments;
   std::vector<uint64_t> host_arguments;
-  /// Later calls must follow memory that the function's own tensors borrow.
+  /// Unlike a frozen function, a pure one has to follow the memory that its tensors borrow.
   bool is_pure = false;
 
   // The run of the call's one graph, if it had any.

@@ -53,10 +53,17 @@ class Contents {
   std::span<Tensor* const> tensors() const { return tensors_.items(); }
   /// Numbers, characters, lengths and flags.
   std::span<const uint64_t> words() const { return words_.items(); }
+  bool has_text() const { return has_text_; }
+  /// Text that is not a std::string.
+  bool has_text_view() const { return has_text_view_; }
 
  private:
   template <class T>
   void add(const T& value) {
+    if constexpr (Text<T>) {
+      has_text_ = true;
+      has_text_view_ |= std::is_trivially_copyable_v<T>;
+    }
     if constexpr (std::is_same_v<T, Tensor>) {
       tensors_.push_back(const_cast<Tensor*>(&value));
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
@@ -78,6 +85,8 @@ class Contents {
 
   ShortList<Tensor*> tensors_;
   ShortList<uint64_t> words_;
+  bool has_text_ = false;
+  bool has_text_view_ = false;
 };
 
 /// Types that are quick to take apart, and whose copies share nothing that can change.

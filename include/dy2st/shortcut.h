@@ -41,6 +41,9 @@ class Recorder {
   std::unique_ptr<trace::Witness> witness_;
 };
 
+/// Throws ConversionError if a value and its copy have a tensor in common, as spans do.
+void require_owned(const trace::Function& function, const Contents& value, const Contents& copy);
+
 /// The shortcut's result, but for its tensors.
 const void* blank_result(const trace::Shortcut& shortcut);
 /// Fills in a copy of the blank result. False where the call would throw.

@@ -214,6 +214,8 @@ class StaticFunction
                   "them; capture any other argument in a lambda");
     const staged::Eager outside_the_graph("freezing a function");
     std::tuple<std::decay_t<Parameters>...> copies{arguments...};
+    detail::require_owned(function(), detail::Contents(copies),
+                          detail::Contents(decltype(copies)(copies)));
     detail::Recorder recorder(function(), detail::Contents(copies), false);
     using R = std::decay_t<decltype(call_on<Parameters...>(recorder, copies))>;
     using Frozen = FrozenFunction<R, detail::FrozenParameter<Parameters>...>;
@@ -223,6 +225,7 @@ class StaticFunction
           recorder.freeze(nullptr, detail::Contents(), detail::Contents(copies), kIsExact));
     } else {
       const auto blank = std::make_shared<R>(call_on<Parameters...>(recorder, copies));
+      detail::require_owned(function(), detail::Contents(*blank), detail::Contents(R(*blank)));
       return Frozen(
           recorder.freeze(blank, detail::Contents(*blank), detail::Contents(copies), kIsExact));
     }

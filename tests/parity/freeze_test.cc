@@ -1,4 +1,5 @@
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -122,6 +123,20 @@ TEST(Freeze, RefusesWhatOneGraphCannotRepeat) {
                    return y * 2;
                  }),
                  "the host reads");
+  const auto doubled = to_static([](const Tensor& x) { return x * 2; }).freeze(f32({0}));
+  expect_refusal(to_static([&](const Tensor& x) { return doubled(x) + 1; }),
+                 "calling a frozen function is no part");
+  expect_refusal(to_static([&](const Tensor& x) { return std::pair(x, std::span(&state, 1)); }),
+                 "an argument or the result only refers");
+  EXPECT_TRUE(state.defined());
+  expect_refusal(to_static([](Tensor& x) {
+                   x += 1;
+                   if (x < 0) throw std::range_error("negative");
+                 }),
+                 "the function updates an argument, and a tensor decides");
+  const auto naming =
+      to_static([](const Tensor& x, std::string_view name) { return std::pair(x, name); });
+  EXPECT_THAT([&] { naming.freeze(f32({1}), "a"); }, is_refused("an argument's text"));
   const auto counting = to_static([](const Tensor& x, int& count) { return x + ++count; });
   EXPECT_THAT([&] { counting.freeze(f32({1}), 0); }, is_refused("changes a host value"));
 }

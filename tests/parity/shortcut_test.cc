@@ -104,10 +104,19 @@ Tensor by_inner_lambda(const Tensor& x) {
   return x * [](auto one) { return one * global; }(1);
 }
 
+enum class Rank : uint8_t { kLow = 1, kHigh };
+bool operator<(Rank a, Rank /*b*/) {
+  return static_cast<int>(a) % 2 == static_cast<int>(global) % 2;
+}
+Tensor by_enum_operator(const Tensor& x) {
+  return x * static_cast<int>(std::max(Rank::kLow, Rank::kHigh));
+}
+
 TEST(Shortcuts, WhateverReachesAGlobalFollowsIt) {
   for (const auto function :
        {reads_global, calls_reader, by_default_argument, by_member_initialiser, by_aggregate,
-        by_container, by_constant_pointer, by_constant_reference, by_override, by_inner_lambda}) {
+        by_container, by_constant_pointer, by_constant_reference, by_override, by_inner_lambda,
+        by_enum_operator}) {
     EXPECT_FOLLOWS(function, ++global);
   }
   EXPECT_FOLLOWS(by_static_member, ++Settings::shared);
@@ -129,7 +138,10 @@ TEST(Shortcuts, BorrowedMemoryIsStillFollowed) {
   std::vector<float> memory = {1, 2, 3};
   const Tensor borrowed = from_memory(memory.data(), {3});
   const auto in_graph = [borrowed](const Tensor& x) { return x * borrowed; };
-  EXPECT_GT(shortcuts_of(to_static(in_graph), in_graph, [&] { ++memory[0]; }), 0);
+  EXPECT_FOLLOWS(in_graph, ++memory[0]);
+  const auto of_argument = to_static(
+      [](const Tensor& x, const std::array<float, 1>& w) { return x * from_memory(w, {1}); });
+  for (int i = 0; i < kCalls; ++i) EXPECT_EQ(of_argument(f32({2}), {3}).item<int>(), 6);
   const auto on_host = [borrowed](const Tensor& x) { return x * borrowed.to_vector<float>()[0]; };
   EXPECT_FOLLOWS(on_host, ++memory[0]);
 }
@@ -192,6 +204,29 @@ TEST(Shortcuts, AnArgumentThatIsAlsoACaptureIsToldApart) {
   for (int i = 0; i < kCalls; ++i) fast(weights);
   EXPECT_THAT(fast(f32({5, 5})).to_vector<float>(), ElementsAre(4, 3));
   EXPECT_EQ(fast.stats().shortcuts, kCalls - 1);
+}
+
+TEST(Shortcuts, ResultsThatCoincideOnOnePathAreToldApart) {
+  const auto fast = to_static([](const Tensor& x, const Tensor& flag) {
+    std::pair both(x, x);
+    if (flag) both = std::pair(x + 1, x * 7);
+    return both;
+  });
+  for (int i = 0; i < kCalls; ++i) fast(ones({1000}), scalar(false));
+  EXPECT_EQ(fast(ones({1000}), scalar(true)).second[0].item<int>(), 7);
+  EXPECT_EQ(fast.stats().shortcuts, kCalls - 1);
+}
+
+TEST(Shortcuts, ArgumentsKeepTheirIdentityAndCapacity) {
+  const auto same =
+      to_static([](const Tensors& a, const Tensors& b) { return a[0] * (a.begin() == b.begin()); });
+  const auto room = to_static([](const Tensors& a) { return a[0] * a.capacity(); });
+  Tensors list = {i64(1)};
+  list.reserve(8);
+  for (int i = 0; i < kCalls; ++i) {
+    EXPECT_EQ(same(list, list).item<int>(), 1);
+    EXPECT_EQ(room(list).item<int>(), 8);
+  }
 }
 
 TEST(Shortcuts, FailuresAndStatisticsAreThoseOfAnOrdinaryCall) {

@@ -187,7 +187,9 @@ Error own_error(const Error& error) {
 }
 
 Eager::Eager(const char* what) : was_recording_(recording) {
-  if (recording) Tracer::current().need_host({Need::Reason::kEffect, what});
+  if (!recording) return;
+  Tracer::current().need_host({Need::Reason::kEffect, what});
+  Tracer::current().object_to_shortcut(absl::StrCat(what, " is no part of the graph"));
   recording = false;
 }
 

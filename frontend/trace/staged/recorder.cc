@@ -1,5 +1,6 @@
 // Making shortcuts, and taking them.
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -14,6 +15,8 @@ namespace {
 
 using runtime::Array;
 using runtime::ArrayPtr;
+
+const ArrayPtr& array_of(const Tensor* tensor) { return tensor->handle().array(); }
 
 /// The same elements, in an array that nothing else holds.
 ArrayPtr twin_of(const ArrayPtr& array) {
@@ -53,7 +56,13 @@ Recorder::Recorder(trace::Function& function, const Contents& arguments, bool is
 Recorder::~Recorder() = default;
 
 void Recorder::remember(std::shared_ptr<void> blank, const Contents& result) {
-  if (!witness_->obstacle.empty()) return function_->give_up_shortcuts();
+  const auto borrows = [&](const ArrayPtr& array) {
+    return array && array->is_borrowed() && std::ranges::count(witness_->arguments, array) == 0;
+  };
+  if (!witness_->obstacle.empty() || std::ranges::any_of(witness_->inputs, borrows) ||
+      std::ranges::any_of(result.tensors(), borrows, array_of)) {
+    return function_->give_up_shortcuts();
+  }
   function_->add_shortcut(
       std::make_shared<const trace::Shortcut>(*witness_, function_->site(), std::move(blank),
                                               result.tensors(), trace::Shortcut::Tensors()));
@@ -63,12 +72,18 @@ ShortcutPtr Recorder::freeze(std::shared_ptr<void> blank, const Contents& result
                              const Contents& arguments, bool may_update_arguments) {
   trace::Witness& witness = *witness_;
   const trace::Site site = function_->site();
-  const auto array_of = [](const Tensor* tensor) { return tensor->handle().array(); };
+  const bool updates = !std::ranges::equal(arguments.tensors(), witness.arguments, {}, array_of);
   if (!std::ranges::equal(arguments.words(), witness.host_arguments)) {
     witness.object(site, "the function changes a host value in its arguments");
   }
-  if (!may_update_arguments &&
-      !std::ranges::equal(arguments.tensors(), witness.arguments, {}, array_of)) {
+  if (updates && !witness.throws.empty()) {
+    witness.object(site,
+                   "the function updates an argument, and a tensor decides whether it throws");
+  }
+  if (result.has_text_view() && arguments.has_text()) {
+    witness.object(site, "the result may refer to an argument's text");
+  }
+  if (updates && !may_update_arguments) {
     witness.object(site, "the function updates an argument whose type it does not declare");
   }
   if (has_escaped(witness, result, arguments)) {
@@ -82,6 +97,16 @@ ShortcutPtr Recorder::freeze(std::shared_ptr<void> blank, const Contents& result
   }
   return std::make_shared<const trace::Shortcut>(witness, site, std::move(blank), result.tensors(),
                                                  arguments.tensors());
+}
+
+void require_owned(const trace::Function& function, const Contents& value, const Contents& copy) {
+  const auto tensors = value.tensors();
+  const auto copies = copy.tensors();
+  if (std::ranges::equal(tensors, copies, std::not_equal_to())) return;
+  throw ConversionError(
+      to_string(function.site()) +
+      ": cannot freeze: an argument or the result only refers to a tensor\n  fix: use a container "
+      "that owns its tensors, in place of a span or a reference");
 }
 
 const void* blank_result(const trace::Shortcut& shortcut) { return shortcut.blank(); }

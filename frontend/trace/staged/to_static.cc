@@ -1,5 +1,6 @@
 #include "dy2st/to_static.h"
 
+#include <cfenv>
 #include <cstdlib>
 #include <string_view>
 
@@ -40,7 +41,9 @@ std::string StaticBase::graph(GraphFormat format) const {
 }
 
 bool StaticBase::may_take_shortcuts() const {
-  return function_->may_take_shortcuts() && !recording && !runs_eagerly();
+  // Host arithmetic depends on the rounding mode.
+  return function_->may_take_shortcuts() && !recording && !runs_eagerly() &&
+         std::fegetround() == FE_TONEAREST;
 }
 
 ShortcutPtr StaticBase::find_shortcut(const Contents& arguments, bool& is_repeat) const {
