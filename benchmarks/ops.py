@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from common import Array, median_seconds, mismatch
@@ -34,7 +35,7 @@ def with_rows(x: Array, i: Array, rows: Array) -> Array:
 
 
 # For each op of ops.cc, the dtypes that it is timed in, and its definition.
-OPS: dict[str, tuple[str, Callable[[Array, Array, Array], Array]]] = {
+OPS: dict[str, tuple[str, Callable[[Array, Array, Array], ArrayLike]]] = {
     "add": ("fdi", lambda x, y, i: x + y),
     "add_number": ("f", lambda x, y, i: x + 2),
     "add_row": ("f", lambda x, y, i: x + y[0]),

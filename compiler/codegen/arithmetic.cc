@@ -166,7 +166,11 @@ Value* extremum(Code& code, Op op, Value* a, Value* b) {
         wins_ties ? code.CreateFCmpOLE(low, high) : code.CreateFCmpOLT(low, high), b, a);
   }
   FloatOps ops(code, a->getType());
-  return greatest ? math::maximum(ops, a, b) : math::minimum(ops, a, b);
+  if (!greatest) return math::minimum(ops, a, b);
+  if (code.target().vector_bytes == 64) return math::maximum(ops, a, b);
+  // The same bits, in fewer instructions where there is no ternary logic.
+  Value* first = code.CreateFNeg(a);
+  return code.CreateFNeg(math::minimum(ops, first, code.CreateFNeg(b)));
 }
 
 Value* float_op(Code& code, Op op, DType dtype, Operands operands) {

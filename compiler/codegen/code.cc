@@ -32,6 +32,18 @@ std::vector<int> counting(int first, int count) {
   return numbers;
 }
 
+/// How many lanes are active, if a constant mask says that the first few are; otherwise 0.
+int known_prefix(Lanes lanes) {
+  const auto* mask = llvm::dyn_cast_or_null<llvm::Constant>(lanes.mask);
+  int active = 0;
+  for (int lane = 0; mask != nullptr && lane < lanes.count; ++lane) {
+    const llvm::Constant* bit = mask->getAggregateElement(lane);
+    if (bit != nullptr && bit->isNullValue()) continue;
+    if (bit == nullptr || !bit->isOneValue() || active++ != lane) return 0;
+  }
+  return active;
+}
+
 const llvm::Function* function_of(const llvm::Value* value) {
   if (const auto* argument = llvm::dyn_cast<llvm::Argument>(value)) return argument->getParent();
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
@@ -244,6 +256,14 @@ void Code::store(llvm::Value* value, llvm::Value* base, const Index& index, Lane
   } else if (lanes.count > 1 && step != 1) {
     llvm::Value* offsets = splat(evaluate(index, lanes.count), lanes.count);
     CreateMaskedScatter(value, CreateGEP(element, base, offsets), alignment, lanes.mask);
+  } else if (const int active = known_prefix(lanes); active > 0 && target_->vector_bytes < 64) {
+    // Before AVX-512, a masked store can take as long as twenty plain ones.
+    for (int done = 0; done < active;) {
+      const auto count = static_cast<int>(std::bit_floor(static_cast<unsigned>(active - done)));
+      CreateAlignedStore(lane_range(value, done, count), address(element, base, index + done),
+                         alignment);
+      done += count;
+    }
   } else if (lanes.mask != nullptr) {
     CreateMaskedStore(value, address(element, base, index), alignment, lanes.mask);
   } else {

@@ -101,6 +101,20 @@ void keep_selects(llvm::Module& module) {
   }
 }
 
+/// LLVM would make a masked store of a select that is written over one of its operands. Before
+/// AVX-512 that can be twenty times as slow, and a volatile store is left as it is.
+void keep_stores_whole(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      if (store != nullptr && llvm::isa<llvm::SelectInst>(store->getValueOperand()) &&
+          store->getValueOperand()->getType()->isVectorTy()) {
+        store->setVolatile(true);
+      }
+    }
+  }
+}
+
 /// LLVM's schedulers take time quadratic in the length of a block. An empty `asm goto` ends one,
 /// and unlike a plain jump it is not merged away again.
 void cut_long_blocks(llvm::Module& module) {
@@ -193,6 +207,7 @@ Compiled compile(const ir::Graph& graph, const codegen::Target& target, Format f
 
   codegen::Interface interface = codegen::generate(graph, target, module);
   optimize(llvm::wrap(&module), machine);
+  if (target.vector_bytes < 64) keep_stores_whole(module);
   if (std::ranges::any_of(module, has_very_many_loops)) context.setOptPassGate(gate);
   return {std::move(interface), write(llvm::wrap(&module), machine, format)};
 }
