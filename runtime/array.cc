@@ -85,6 +85,34 @@ ArrayPtr Array::view(const ArrayPtr& source, Extents extents, Extents strides, i
   return array;
 }
 
+ArrayPtr Array::adopt(Type type, Buffer buffer, std::byte* data) {
+  auto array = std::allocate_shared<Array>(RecyclingAllocator<Array>(), Key{}, std::move(type));
+  array->buffer_ = std::move(buffer);
+  array->data_ = data;
+  return array;
+}
+
+ArrayPtr Array::grow(const ArrayPtr& first, Type type) {
+  require_addressable(type);
+  const size_t bytes = static_cast<size_t>(type.numel()) * size_of(type.dtype);
+  Array& owner = first->owner_ ? *first->owner_ : *first;
+  const bool has_grown = owner.used_until_ != nullptr && first->contiguous_;
+  if (has_grown && bytes <= owner.buffer_.capacity() - (first->data_ - owner.buffer_.data())) {
+    // Only one array can take the room after the last element.
+    std::byte* end = first->data_ + size_in_bytes(*first);
+    if (owner.used_until_.compare_exchange_strong(end, first->data_ + bytes)) {
+      Extents strides = row_major_strides(type.extents);
+      return view(first, std::move(type.extents), std::move(strides), 0);
+    }
+  }
+  Buffer buffer(has_grown ? bytes + (bytes / 2) : bytes);
+  std::byte* data = buffer.data();
+  ArrayPtr array = adopt(std::move(type), std::move(buffer), data);
+  array->used_until_ = data + bytes;
+  pack(*first, data);
+  return array;
+}
+
 bool Array::is_writable(const ArrayPtr& array) {
   if (array.use_count() != 1 || array->owner_.use_count() > 1) return false;
   // Those counts were read relaxed. Dropping a reference acquires, which orders the coming writes

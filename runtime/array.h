@@ -31,6 +31,13 @@ class Array {
   /// Elements of `source`, starting `offset` elements from its data. A copy if it is borrowed.
   static ArrayPtr view(const ArrayPtr& source, Extents extents, Extents strides, int64_t offset);
 
+  /// Row-major, over `data`, which is in `buffer`.
+  static ArrayPtr adopt(Type type, Buffer buffer, std::byte* data);
+  /// An array of `type` that starts with the elements of `first`, and is uninitialised after them.
+  /// Growing the result in turn takes amortised constant time an element, since they then share a
+  /// buffer with room to spare.
+  static ArrayPtr grow(const ArrayPtr& first, Type type);
+
   /// Whether writing to `array` changes nothing that another handle or view can see.
   static bool is_writable(const ArrayPtr& array);
 
@@ -65,6 +72,7 @@ class Array {
   ArrayPtr owner_;  // Of a view's memory; never a view itself.
   Buffer buffer_;
   mutable std::atomic<Buffer*> packed_ = nullptr;
+  std::atomic<std::byte*> used_until_ = nullptr;  // In a buffer that `grow` has made.
   alignas(16) std::array<std::byte, kTinyBytes> tiny_;
 };
 

@@ -32,7 +32,7 @@ std::pair<Operands, Attributes> resolve(Op op, Operands operands, Attributes att
   for (size_t i = attributes.size(); i-- > 0;) {
     if (attributes[i] != kDynamic) continue;
     // The lowest int64 is wrong for any attribute, but it must not pass for kDynamic again.
-    attributes[i] = std::max(*kernels::elements<int64_t>(**operands.back()), kDynamic + 1);
+    attributes[i] = std::max(*kernels::elements<int64_t>(**operands.back()), INT64_MIN / 2);
     operands = operands.first(operands.size() - 1);
   }
   return {operands, std::move(attributes)};

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "runtime/kernels/kernels.h"
 #include "runtime/type_rules.h"
@@ -22,6 +23,20 @@ struct Row {
 constexpr Row row(Op op, std::string_view name, OpClass op_class, decltype(OpInfo::infer) rule,
                   decltype(OpInfo::kernel) kernel) {
   return {.op = op, .info = {.name = name, .op_class = op_class, .infer = rule, .kernel = kernel}};
+}
+
+ArrayPtr allocate_and_fill(Op op, kernels::Operands operands, const Attributes& attributes,
+                           Type result) {
+  ArrayPtr out = Array::allocate(std::move(result));
+  info(op).fill(*out, operands, attributes);
+  return out;
+}
+
+constexpr Row routine(Op op, std::string_view name, decltype(OpInfo::infer) rule,
+                      decltype(OpInfo::fill) fill) {
+  Row made = row(op, name, kOther, rule, allocate_and_fill);
+  made.info.fill = fill;
+  return made;
 }
 
 constexpr std::array kTable = {
@@ -90,13 +105,16 @@ constexpr std::array kTable = {
     row(Op::kArgSort, "argsort", kOther, rules::argsort, kernels::argsort),
     row(Op::kNonzero, "nonzero", kOther, rules::nonzero, kernels::nonzero),
     row(Op::kMatmul, "matmul", kOther, rules::matmul, kernels::matmul),
+    routine(Op::kCumulativeSum, "cumulative_sum", rules::cumulative_sum, kernels::cumulative_sum),
+    routine(Op::kSearchSorted, "search_sorted", rules::search_sorted, kernels::search_sorted),
+    routine(Op::kReduceSegments, "reduce_segments", rules::reduce_segments, kernels::reduce_segments),
 };
 
 constexpr bool follows_the_enum() {
   for (size_t i = 0; i < kTable.size(); ++i) {
     if (kTable[i].op != static_cast<Op>(i)) return false;
   }
-  return kTable.back().op == Op::kMatmul;
+  return kTable.back().op == Op::kReduceSegments;
 }
 static_assert(follows_the_enum());
 
@@ -109,6 +127,13 @@ std::optional<Op> op_named(std::string_view name) {
     if (entry.info.name == name) return entry.op;
   }
   return std::nullopt;
+}
+
+AttributeRole attribute_role(Op op, size_t index) {
+  using enum AttributeRole;
+  if (op == Op::kSlice || op == Op::kUpdate) return std::array{kStart, kOther, kExtent}[index % 3];
+  const bool is_shape = op == Op::kIota || op == Op::kBroadcast || op == Op::kReshape;
+  return is_shape || (op == Op::kReduceSegments && index == 1) ? kExtent : kOther;
 }
 
 }  // namespace dy2st::runtime

@@ -86,6 +86,13 @@ enum class Op : uint8_t {
   kArgSort,    // (x) {axis}; int64, stable, NaN last.
   kNonzero,    // (bool[n]); int64[?].
   kMatmul,     // ([batch..., m, k], [batch..., k, n]). No bools.
+
+  // Generated code calls the eager kernels of these.
+  kCumulativeSum,   // (x) {axis}, added in order. No bools.
+  kSearchSorted,    // (sorted[n], x): for each of x, as int64, how many of the first are less.
+  kReduceSegments,  // (x, int64[count + 1] splits) {kSum, kMultiply, kMax or kMin, count}: reduces
+                    // the rows of x between neighbouring splits. For no rows, kMax and kMin give
+                    // the lowest and the highest finite value.
 };
 
 using Attributes = absl::InlinedVector<int64_t, 6>;
@@ -101,10 +108,17 @@ struct OpInfo {
   /// The eager kernel. `result` is what `infer` gave.
   ArrayPtr (*kernel)(Op op, std::span<const ArrayPtr* const> operands, const Attributes& attributes,
                      Type result);
+  /// Set where the kernel only allocates a result for this to fill. It sees no run-time attribute.
+  void (*fill)(const Array& result, std::span<const ArrayPtr* const> operands,
+               const Attributes& attributes) = nullptr;
 };
 
 const OpInfo& info(Op op);
 std::optional<Op> op_named(std::string_view name);
+
+/// What an attribute is to an op: a size or a position, which may be a symbol, or anything else.
+enum class AttributeRole : uint8_t { kExtent, kStart, kOther };
+AttributeRole attribute_role(Op op, size_t index);
 
 inline Type infer(Op op, std::span<const Type* const> operands, const Attributes& attributes) {
   return info(op).infer(op, operands, attributes);

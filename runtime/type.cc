@@ -35,7 +35,7 @@ namespace runtime {
 bool is_addressable(const Type& type) {
   auto bytes = static_cast<int64_t>(size_of(type.dtype));
   for (const int64_t extent : type.extents) {
-    if (extent == kDynamic) continue;
+    if (!is_constant(extent)) continue;
     // An empty array still has strides, so an extent of 0 excuses nothing.
     if (extent < 0 || __builtin_mul_overflow(bytes, std::max<int64_t>(extent, 1), &bytes)) {
       return false;
@@ -44,9 +44,21 @@ bool is_addressable(const Type& type) {
   return true;
 }
 
+Type common_type(Type a, const Type& b) {
+  for (int axis = 0; axis < a.rank(); ++axis) {
+    if (a.extents[axis] != b.extents[axis]) a.extents[axis] = kDynamic;
+  }
+  return a;
+}
+
+std::string extent_text(int64_t extent) {
+  if (is_constant(extent)) return absl::StrCat(extent);
+  return extent == kDynamic ? "?" : absl::StrCat("$", argument_of(extent));
+}
+
 std::string to_string(const Type& type) {
   const auto append_extent = [](std::string* out, int64_t extent) {
-    absl::StrAppend(out, extent == kDynamic ? "?" : absl::StrCat(extent));
+    *out += extent_text(extent);
   };
   return absl::StrCat(std::string(dy2st::to_string(type.dtype)), "[",
                       absl::StrJoin(type.extents, ",", append_extent), "]");

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <algorithm>
 
 #include "absl/container/inlined_vector.h"
 #include "dy2st/dtype.h"
@@ -14,6 +15,13 @@ namespace dy2st::runtime {
 /// An extent or attribute that is known only at run time.
 inline constexpr int64_t kDynamic = std::numeric_limits<int64_t>::min();
 
+/// A symbol is an extent or attribute that stands for one of a graph's int64[] arguments. It is the
+/// same for a whole run, so types that have the same symbols have the same shape.
+constexpr int64_t symbol(int64_t argument) { return kDynamic + 1 + argument; }
+constexpr size_t argument_of(int64_t symbol) { return static_cast<size_t>(symbol - kDynamic - 1); }
+constexpr bool is_constant(int64_t extent) { return extent > symbol(INT32_MAX); }
+constexpr bool is_symbol(int64_t extent) { return extent != kDynamic && !is_constant(extent); }
+
 using Extents = absl::InlinedVector<int64_t, 4>;
 
 struct Type {
@@ -22,11 +30,13 @@ struct Type {
 
   int rank() const { return static_cast<int>(extents.size()); }
   bool is_static() const { return numel() != kDynamic; }
+  /// Whether it has only constants and symbols.
+  bool is_fixed() const { return std::ranges::find(extents, kDynamic) == extents.end(); }
   /// The number of elements, or kDynamic.
   int64_t numel() const {
     uint64_t count = 1;  // Unsigned, since the product may wrap before a later extent of 0.
     for (const int64_t extent : extents) {
-      if (extent == kDynamic) return kDynamic;
+      if (!is_constant(extent)) return kDynamic;
       count *= static_cast<uint64_t>(extent);
     }
     return static_cast<int64_t>(count);
@@ -54,6 +64,11 @@ inline bool is_integer(DType dtype) { return dtype == int32 || dtype == int64; }
 /// Whether no constant extent is negative and offsets in bytes cannot overflow.
 bool is_addressable(const Type& type);
 
+/// The most exact type that covers both, which have one dtype and rank.
+Type common_type(Type a, const Type& b);
+
+/// As in "3", "?", or "$0" for a symbol.
+std::string extent_text(int64_t extent);
 /// As in "float32[3,?]"; rank 0 is "float32[]".
 std::string to_string(const Type& type);
 

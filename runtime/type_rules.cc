@@ -31,7 +31,7 @@ constexpr Domain kFloats = {float32, float64, "takes only floats"};
 constexpr Domain kIntegers = {int32, int64, "takes only integers"};
 constexpr Domain kBits = {bool_, int64, "takes only bools and integers"};
 
-bool may_equal(int64_t a, int64_t b) { return a == b || a == kDynamic || b == kDynamic; }
+bool may_equal(int64_t a, int64_t b) { return a == b || !is_constant(a) || !is_constant(b); }
 
 /// One use of an op, with the checks that the rules share.
 class Use {
@@ -69,7 +69,7 @@ class Use {
   /// Checks that two extents can be equal, and keeps the one that is known.
   void merge(int64_t& extent, int64_t other) const {
     require(may_equal(extent, other), "the shapes do not match");
-    if (extent == kDynamic) extent = other;
+    if (extent == kDynamic || is_constant(other)) extent = other;
   }
 
   void merge(Extents& extents, const Extents& others) const {
@@ -121,10 +121,10 @@ class Use {
       const int64_t start = (*attributes_)[3 * axis];
       const int64_t step = (*attributes_)[(3 * axis) + 1];
       const int64_t length = (*attributes_)[(3 * axis) + 2];
-      require(step != 0 && step != kDynamic, "a step must be a constant other than 0");
-      require(length >= 0 || length == kDynamic, "a length is negative");
+      require(step != 0 && is_constant(step), "a step must be a constant other than 0");
+      require(length >= 0 || !is_constant(length), "a length is negative");
       const int64_t extent = std::exchange(result.extents[axis], length);
-      if (length <= 0 || start == kDynamic || extent == kDynamic) continue;
+      if (length <= 0 || !is_constant(start) || !is_constant(extent)) continue;
       require(start >= 0 && start < extent, "the slice is out of range");
       const int64_t steps_that_fit = step > 0 ? (extent - 1 - start) / step : start / -step;
       require(length - 1 <= steps_that_fit, "the slice is out of range");
@@ -150,7 +150,7 @@ class Use {
   [[noreturn]] void fail(std::string_view complaint) const {
     const auto append_type = [](std::string* out, const Type* type) { *out += to_string(*type); };
     const auto append_attribute = [](std::string* out, int64_t value) {
-      *out += value == kDynamic ? "?" : absl::StrCat(value);
+      *out += extent_text(value);
     };
     std::string message = absl::StrCat(std::string(info(op_).name), "(",
                                        absl::StrJoin(operands_, ", ", append_type), ")");
@@ -355,7 +355,7 @@ Type concat(Op op, Operands operands, const Attributes& attributes) {
   for (const Type* type : operands) {
     extents[axis] = kDynamic;  // So that it fits each operand's.
     use.merge(extents, type->extents);
-    if (total == kDynamic || extents[axis] == kDynamic) {
+    if (total == kDynamic || !is_constant(extents[axis])) {
       total = kDynamic;
     } else {
       use.require(!__builtin_add_overflow(total, extents[axis], &total), "the result is too large");
@@ -377,6 +377,35 @@ Type nonzero(Op op, Operands operands, const Attributes& attributes) {
   use.require_counts(1, 0);
   use.require(operands[0]->dtype == bool_ && operands[0]->rank() == 1, "takes a bool of rank 1");
   return {.dtype = int64, .extents = {kDynamic}};
+}
+
+Type cumulative_sum(Op op, Operands operands, const Attributes& attributes) {
+  reduced(op, operands, attributes, kNumbers);
+  return *operands[0];
+}
+
+Type search_sorted(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require_counts(2, 0);
+  use.common_dtype(operands, kAny);
+  use.require(operands[0]->rank() == 1, "the sorted operand must have rank 1");
+  return with_dtype(*operands[1], int64);
+}
+
+Type reduce_segments(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require(attributes.size() == 2, "wrong number of attributes");
+  use.require_dynamic_operands(2);
+  const auto is = [&](Op reduction) { return attributes[0] == static_cast<int64_t>(reduction); };
+  const bool is_extreme = is(Op::kMax) || is(Op::kMin);
+  use.require(is_extreme || is(Op::kSum) || is(Op::kMultiply), "there is no such reduction");
+  use.require(operands[0]->rank() > 0, "the values have rank 0");
+  use.require(operands[1]->dtype == int64 && operands[1]->rank() == 1,
+              "the splits must be int64 of rank 1");
+  Extents extents = operands[0]->extents;
+  extents[0] = attributes[1];
+  return use.addressable(use.common_dtype(operands.first(1), is_extreme ? kAny : kNumbers),
+                         std::move(extents));
 }
 
 Type matmul(Op op, Operands operands, const Attributes& attributes) {

@@ -19,5 +19,6 @@ Rule comparison, integer_comparison;
 Rule sum, extremum, arg_extremum;
 Rule iota, extent, broadcast, reshape, permute, slice, update;
 Rule take, put, concat, argsort, nonzero, matmul;
+Rule cumulative_sum, search_sorted, reduce_segments;
 
 }  // namespace dy2st::runtime::rules

@@ -123,9 +123,9 @@ class BandEmitter {
 
   void emit_tile(const Interval& rows) {
     std::vector<llvm::AllocaInst*> tiles;
-    for (const ir::Value* value : destinations_->tile_local) {
+    for (const auto& [value, row_length] : destinations_->tile_local) {
       llvm::Type* element = code_->in_memory(code_->type(value->type.dtype));
-      const int64_t row_length = value->type.numel() / length_.constant_term();
+      
       llvm::AllocaInst* tile =
           tiles.emplace_back(code_->local(element, row_length * split_.task_length));
       tile->setAlignment(llvm::Align(runtime::Buffer::kAlignment));

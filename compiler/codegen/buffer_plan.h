@@ -19,7 +19,7 @@ using Slot = size_t;
 
 class BufferPlan {
  public:
-  /// `bytes` is kDynamic for the slots whose buffers come from the Heap.
+  /// `bytes` is kDynamic for the slots whose buffers come from the Run.
   Slot acquire(int64_t bytes);
   /// Takes a particular slot, which is free.
   void claim(Slot slot);

@@ -10,7 +10,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "compiler/codegen/op_traits.h"
 #include "compiler/codegen/reads.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/codegen/tiling.h"
 #include "runtime/type.h"
 
@@ -19,6 +18,18 @@ namespace {
 
 /// Tiles are on the stack.
 constexpr int64_t kMostTileBytes = int64_t{96} << 10;
+
+/// The elements in each of `rows` equal parts of a tensor, if that is a constant.
+std::optional<int64_t> row_length(Shape shape, const Extent& rows) {
+  if (rows.is_static()) {
+    const std::optional<int64_t> all = static_numel(shape);
+    return all ? std::optional(*all / rows.size) : std::nullopt;
+  }
+  const auto axis = std::ranges::find(shape, rows);
+  if (axis == shape.end()) return std::nullopt;
+  shape.erase(axis);
+  return static_numel(shape);
+}
 
 class Chooser {
  public:
@@ -47,7 +58,7 @@ class Chooser {
     } else if (output.role == Role::kStore && dying_.contains(value) && !read_after(value, nest)) {
       // It never leaves the registers of its nest.
     } else if (by_rows && dying_.contains(value) && fits_in_tile(value)) {
-      destinations_.tile_local.push_back(value);
+      destinations_.tile_local.push_back({value, *row_length(frame_->placements().shapes().of(value), band_->front().domain[0])});
     } else {
       tensor = frame_->allocate(value->type, extents_of(output),
                                 output.role == Role::kStore ? donor_for(value, nest) : nullptr);
@@ -113,9 +124,10 @@ class Chooser {
   }
 
   bool fits_in_tile(const ir::Value* value) {
-    const Extent& rows = band_->front().domain[0];
-    if (band_->size() == 1 || !rows.is_static() || !value->type.is_static()) return false;
-    const int64_t bytes = value->type.numel() / rows.size * split_band(*band_).task_length *
+    if (band_->size() == 1) return false;
+    const std::optional<int64_t> length = row_length(frame_->placements().shapes().of(value), band_->front().domain[0]);
+    if (!length) return false;
+    const int64_t bytes = *length * split_band(*band_).task_length *
                           static_cast<int64_t>(runtime::size_of(value->type.dtype));
     if (tile_bytes_ + bytes > kMostTileBytes) return false;
     tile_bytes_ += bytes;

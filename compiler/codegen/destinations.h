@@ -13,8 +13,12 @@ namespace dy2st::codegen {
 
 /// What the outputs need of the band's loops, beyond their buffers.
 struct Destinations {
+  struct TileLocal {
+    const ir::Value* value;
+    int64_t row_length;
+  };
   /// Only the band reads these, so they need room for just one tile of rows.
-  std::vector<const ir::Value*> tile_local;
+  std::vector<TileLocal> tile_local;
   /// Bulk updates whose margins are still to be copied.
   std::vector<const Output*> with_margins;
 };

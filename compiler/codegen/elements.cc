@@ -11,7 +11,6 @@
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/op_traits.h"
 #include "compiler/codegen/reducer.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
 #include "runtime/op.h"
 #include "runtime/type.h"

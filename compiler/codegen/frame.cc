@@ -62,24 +62,37 @@ Tensor Frame::in_slot(Slot slot, const ir::Type& type, const Indices& extents) c
   return tensor;
 }
 
+Slot Frame::slot_for(const ir::Type& type, const ir::Value* donor) {
+  return donor != nullptr ? *std::exchange(tensors_[donor].slot, std::nullopt)
+                          : buffers_.acquire(slot_bytes(type));
+}
+
+Tensor Frame::extend(const ir::Value* value, const ir::Type& to, const Indices& extents, bool dying) {
+  const ir::Value* storage = placements_->storage_of(value);
+  llvm::Value* source = data(storage);
+  const Slot slot = slot_for(to, dying && can_donate(storage, to) ? storage : nullptr);
+  Tensor tensor = in_slot(slot, to, extents);
+  tensor.data = reserve(slot, to.dtype, tensor.extents, source, product(this->extents(value)));
+  return tensor;
+}
+
 Tensor Frame::allocate(const ir::Type& type, const Indices& extents, const ir::Value* donor) {
-  const Slot slot = donor != nullptr ? *std::exchange(tensors_[donor].slot, std::nullopt)
-                                     : buffers_.acquire(slot_bytes(type));
+  const Slot slot = slot_for(type, donor);
   Tensor tensor = in_slot(slot, type, extents);
   tensor.data = type.is_static() ? code_->get(slot_variable(slot))
                                  : reserve(slot, type.dtype, tensor.extents);
   return tensor;
 }
 
-llvm::Value* Frame::reserve(Slot slot, DType dtype, std::span<llvm::Value* const> extents) {
+llvm::Value* Frame::reserve(Slot slot, DType dtype, std::span<llvm::Value* const> extents, llvm::Value* source, const Index& kept) {
   Code& code = *code_;
   llvm::Value* list = code.local(code.getInt64Ty(), std::ssize(extents));
   store_elements(extents, list);
   llvm::Value* buffer =
       code.call("dy2st_reserve", code.getPtrTy(),
-                {heap_, code.get(slot_variable(slot)), code.getInt64(static_cast<int64_t>(dtype)),
-                 list, code.getInt64(extents.size())});
-  require(code.CreateIsNotNull(buffer), kNoMemory);
+                {run_, code.get(slot_variable(slot)), code.getInt64(static_cast<int64_t>(dtype)),
+                 list, code.getInt64(extents.size()), source != nullptr ? source : list, code.evaluate(kept)});
+  require(code.CreateIsNotNull(buffer), kThrown);
   code.CreateStore(buffer, slot_variable(slot));
   return buffer;
 }
@@ -90,12 +103,10 @@ Tensor Frame::take(const ir::Value* value, const ir::Type& to, bool dying) {
   const ir::Value* storage = placements_->storage_of(value);
   if (placements_->is_inlined(storage)) return allocate(to, shape);  // It is undefined.
 
-  Tensor& source = tensors_.at(storage);
+  const Tensor& source = tensors_.at(storage);
   const bool moves = dying && can_donate(storage, to);
   if (moves || source.is_graph_argument) {
-    const Slot slot =
-        moves ? *std::exchange(source.slot, std::nullopt) : buffers_.acquire(slot_bytes(to));
-    Tensor tensor = in_slot(slot, to, shape);
+    Tensor tensor = in_slot(slot_for(to, moves ? storage : nullptr), to, shape);
     tensor.data = source.data;
     return tensor;
   }

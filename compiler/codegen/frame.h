@@ -11,7 +11,7 @@
 #include "compiler/codegen/code.h"
 #include "compiler/codegen/index.h"
 #include "compiler/codegen/placement.h"
-#include "compiler/codegen/shapes.h"
+#include "compiler/codegen/op_traits.h"
 #include "compiler/ir/graph.h"
 
 namespace dy2st::codegen {
@@ -32,14 +32,15 @@ struct Tensor {
 
 class Frame {
  public:
-  Frame(Code& code, const Placements& placements, llvm::Value* heap)
+  Frame(Code& code, const Placements& placements, llvm::Value* run)
       : code_(&code),
         placements_(&placements),
-        heap_(heap),
+        run_(run),
         backward_(code.variable(code.getFalse())) {}
 
   Code& code() const { return *code_; }
   const Placements& placements() const { return *placements_; }
+  llvm::Value* run() const { return run_; }
   BufferPlan& buffers() { return buffers_; }
 
   Tensor& operator[](const ir::Value* value) { return tensors_[value]; }
@@ -64,6 +65,8 @@ class Frame {
   Tensor take(const ir::Value* value, const ir::Type& to, bool dying);
   /// The same, but in its own buffer, where it may be written.
   Tensor take_writable(const ir::Value* value, const ir::Type& to, bool dying);
+  /// A tensor that starts with the elements of `value`, in the same buffer if that is `dying`.
+  Tensor extend(const ir::Value* value, const ir::Type& to, const Indices& extents, bool dying);
   /// Puts each tensor in the slot of its counterpart.
   void move_to_slots(std::span<Tensor> tensors, std::span<const Tensor> counterparts);
 
@@ -84,11 +87,14 @@ class Frame {
 
  private:
   Tensor in_slot(Slot slot, const ir::Type& type, const Indices& extents) const;
-  llvm::Value* reserve(Slot slot, DType dtype, std::span<llvm::Value* const> extents);
+  Slot slot_for(const ir::Type& type, const ir::Value* donor);
+  /// The buffer starts with the first `kept` elements at `source`.
+  llvm::Value* reserve(Slot slot, DType dtype, std::span<llvm::Value* const> extents,
+                       llvm::Value* source = nullptr, const Index& kept = 0);
 
   Code* code_;
   const Placements* placements_;
-  llvm::Value* heap_;
+  llvm::Value* run_;
   llvm::AllocaInst* backward_;
   BufferPlan buffers_;
   std::vector<llvm::AllocaInst*> slot_variables_;

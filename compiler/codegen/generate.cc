@@ -19,7 +19,7 @@ namespace dy2st::codegen {
 namespace {
 
 /// The parameters of an Entry.
-enum Parameter : uint8_t { kArguments, kResults, kWords, kWorkspace, kHeap, kParameterCount };
+enum Parameter : uint8_t { kArguments, kResults, kWords, kWorkspace, kRun, kParameterCount };
 
 class FunctionEmitter {
  public:
@@ -31,7 +31,7 @@ class FunctionEmitter {
             kEntryName, llvm::FunctionType::get(
                             code_.getInt32Ty(),
                             std::vector<llvm::Type*>(kParameterCount, code_.getPtrTy()), false))),
-        frame_(code_, placements_, function_->getArg(kHeap)) {}
+        frame_(code_, placements_, function_->getArg(kRun)) {}
 
   Interface emit() {
     llvm::BasicBlock* entry = code_.GetInsertBlock();
@@ -89,12 +89,16 @@ class FunctionEmitter {
     }
     const Indices extents = frame_.extents(value);
     for (size_t axis = 0; axis < extents.size(); ++axis) {
-      if (value->type.extents[axis] != runtime::kDynamic) continue;
+      if (runtime::is_constant(value->type.extents[axis])) continue;
       code_.store(code_.evaluate(extents[axis]), function_->getArg(kWords),
                   static_cast<int64_t>(interface_.words++));
     }
     const ir::Value* storage = placements_.storage_of(value);
-    if (placements_.is_inlined(storage)) return;  // It is undefined.
+    if (placements_.is_inlined(storage)) {  // It is undefined.
+      if (value->type.is_static()) return;
+      code_.CreateStore(frame_.allocate(value->type, extents).data, pointer_slot(kResults, index));
+      return;
+    }
     // A tiny tensor's memory would be on the stack, which ends with the function.
     llvm::Value* data =
         is_tiny(storage->type) ? frame_.take(value, value->type, false).data : frame_.data(storage);

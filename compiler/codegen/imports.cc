@@ -10,6 +10,7 @@
 #include "runtime/math/sleef.h"
 #include "runtime/sum_order.h"
 #include "runtime/threads.h"
+#include "compiler/codegen/run.h"
 
 namespace dy2st::codegen {
 namespace {
@@ -31,7 +32,9 @@ std::map<std::string, void*> importable_functions() {
   };
   void (*const fork)(runtime::RangeBody, void*, int64_t) noexcept = runtime::parallel_for;
   add("dy2st_parallel_for", fork);
-  add("dy2st_reserve", Heap::reserve);
+  add("dy2st_reserve", Run::reserve);
+  add("dy2st_fill", Run::fill);
+  add("dy2st_call", Run::call);
   add("dy2st_gemm", runtime::gemm);
   add("dy2st_is_onednn_product", is_onednn_product);
   add("dy2st_argsort", argsort);

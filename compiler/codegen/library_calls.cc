@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 #include <vector>
+#include <algorithm>
+#include <string_view>
 
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/band_emitter.h"
@@ -61,26 +63,75 @@ void call_gemm(Frame& frame, const ir::Operation& product, Indices batch) {
   add_matrix(frame, product.result(), batch, arguments);
   arguments.pop_back();  // The result's columns are adjacent.
   llvm::Value* ok = code.call("dy2st_gemm", code.getInt8Ty(), arguments);
-  frame.require(code.CreateIsNotNull(ok), kNoMemory);
+  frame.require(code.CreateIsNotNull(ok), kThrown);
 }
 
 llvm::Value* decide(Code& code, Known known, llvm::function_ref<llvm::Value*()> at_run_time) {
   return known == Known::kAtRunTime ? at_run_time() : code.getInt1(known == Known::kYes);
 }
 
-}  // namespace
+/// Tiny or not, in memory.
+Tensor room_for(Frame& frame, const ir::Value* value) {
+  if (!is_tiny(value->type)) return frame.allocate(value->type, frame.extents(value));
+  Tensor tensor;
+  tensor.data = frame.tiny_buffer(value->type);
+  return tensor;
+}
+
+llvm::Value* words_of(Frame& frame, const Indices& numbers) {
+  Code& code = frame.code();
+  llvm::Value* words = code.local(code.getInt64Ty(), std::max<int64_t>(std::ssize(numbers), 1));
+  for (int64_t i = 0; i < std::ssize(numbers); ++i) code.store(code.evaluate(numbers[i]), words, i);
+  return words;
+}
+
+/// An array of Operand, with room for one more.
+class OperandTable {
+ public:
+  OperandTable(Frame& frame, std::span<ir::Value* const> values)
+      : frame_(&frame),
+        code_(&frame.code()),
+        table_(code_->local(code_->getInt64Ty(), (std::ssize(values) + 1) * kWords)) {
+    for (const ir::Value* value : values) add(value, frame.data(frame.placements().storage_of(value)));
+  }
+
+  void add(const ir::Value* value, llvm::Value* data) {
+    code_->CreateStore(data, word(0));
+    code_->CreateStore(words_of(*frame_, frame_->extents(value)), word(1));
+    code_->CreateStore(code_->getInt64(value->type.rank()), word(2));
+    code_->CreateStore(code_->getInt64(static_cast<int64_t>(value->type.dtype)), word(3));
+    ++count_;
+  }
+
+  /// Passes the run, `arguments`, the table and its length.
+  void call(std::string_view name, std::vector<llvm::Value*> arguments) {
+    arguments.insert(arguments.begin(), frame_->run());
+    arguments.insert(arguments.end(), {table_, code_->getInt64(count_)});
+    frame_->require(code_->CreateIsNotNull(code_->call(name, code_->getInt8Ty(), arguments)), kThrown);
+  }
+
+  llvm::Value* answer_data() const { return code_->CreateLoad(code_->getPtrTy(), word(0)); }
+  llvm::Value* answer_extents() const { return code_->CreateLoad(code_->getPtrTy(), word(1)); }
+
+ private:
+  static constexpr int64_t kWords = sizeof(Operand) / sizeof(int64_t);
+
+  llvm::Value* word(int64_t index) const {
+    return code_->CreateConstGEP1_64(code_->getInt64Ty(), table_, (count_ * kWords) + index);
+  }
+
+  Frame* frame_;
+  Code* code_;
+  llvm::Value* table_;
+  int64_t count_ = 0;
+};
 
 void emit_argsort(Frame& frame, const ir::Operation& operation) {
   Code& code = frame.code();
   const ir::Type& type = operation.result()->type;
   const Indices extents = frame.extents(operation.result());
   const size_t axis = axis_of(operation);
-  Tensor result;
-  if (is_tiny(type)) {
-    result.data = frame.tiny_buffer(type);
-  } else {
-    result = frame.allocate(type, extents);
-  }
+  Tensor result = room_for(frame, operation.result());
   const Tensor scratch = frame.allocate({int64, {type.extents[axis], runtime::kSortScratch}},
                                         {extents[axis], runtime::kSortScratch});
   code.call(
@@ -102,6 +153,60 @@ void emit_nonzero(Frame& frame, const ir::Operation& operation) {
       code.call("dy2st_nonzero", code.getInt64Ty(),
                 {operand_data(frame, operation), code.evaluate(most[0]), result.data})};
   frame[operation.result()] = std::move(result);
+}
+
+}  // namespace
+
+void emit_routine(Frame& frame, const ir::Operation& operation) {
+  if (operation.op == ir::Op::kArgSort) return emit_argsort(frame, operation);
+  if (operation.op == ir::Op::kNonzero) return emit_nonzero(frame, operation);
+  Code& code = frame.code();
+  const ir::Attributes& attributes = operation.attributes;
+  const size_t tensors = operation.operands.size() - std::ranges::count(attributes, runtime::kDynamic);
+  OperandTable table(frame, std::span(operation.operands).first(tensors));
+  Tensor result = room_for(frame, operation.result());
+  table.add(operation.result(), result.data);
+  table.call("dy2st_fill", {code.getInt64(static_cast<int64_t>(operation.op)),
+                            words_of(frame, Indices(attributes.begin(), attributes.end())),
+                            code.getInt64(attributes.size())});
+  const ir::Type& type = operation.result()->type;
+  if (is_tiny(type)) result.elements = frame.load_elements(type, result.data);
+  frame[operation.result()] = std::move(result);
+}
+
+void emit_host_call(Frame& frame, const ir::Operation& call) {
+  OperandTable table(frame, call.operands);
+  table.call("dy2st_call", {frame.code().getInt64(call.attributes[0])});
+  if (call.results.empty()) return;
+  // It has no slot, so it is copied if it is written or leaves its region.
+  const ir::Type& type = call.result()->type;
+  Tensor& result = frame[call.result()];
+  result.data = table.answer_data();
+  if (is_tiny(type)) result.elements = frame.load_elements(type, result.data);
+  if (!type.is_fixed()) result.extents = frame.load_elements({int64, {type.rank()}}, table.answer_extents());
+}
+
+void emit_append(Frame& frame, const ir::Operation& concat, bool dying) {
+  Code& code = frame.code();
+  const Placements& placements = frame.placements();
+  const ir::Value* first = concat.operands[0];
+  const auto rest = std::span(concat.operands).subspan(1);
+  const size_t axis = axis_of(concat);
+  Indices extents = frame.extents(first);
+  for (const ir::Value* piece : rest) {
+    extents[axis] = extents[axis] + frame.extents(piece)[axis];
+    dying &= placements.storage_of(piece) != placements.storage_of(first);  // The buffer may move.
+  }
+  const ir::Type& type = concat.result()->type;
+  Tensor result = frame.extend(first, type, extents, dying);
+  Index end = product(frame.extents(first));
+  for (const ir::Value* piece : rest) {
+    const Index count = product(frame.extents(piece));
+    llvm::Value* source = frame.data(placements.storage_of(piece));
+    code.copy(type.dtype, code.address(code.type(type.dtype), result.data, end), source, count);
+    end = end + count;
+  }
+  frame[concat.result()] = std::move(result);
 }
 
 void emit_sum_by_shape(Frame& frame, const ir::Operation& operation) {

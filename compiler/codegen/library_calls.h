@@ -7,8 +7,10 @@
 
 namespace dy2st::codegen {
 
-void emit_argsort(Frame& frame, const ir::Operation& operation);
-void emit_nonzero(Frame& frame, const ir::Operation& operation);
+void emit_routine(Frame& frame, const ir::Operation& operation);
+void emit_host_call(Frame& frame, const ir::Operation& call);
+/// `dying` says that nothing later reads the tensor that is added to.
+void emit_append(Frame& frame, const ir::Operation& concat, bool dying);
 /// A kMatmul or a kSum, by whichever method runtime/sum_order.h gives for its extents.
 void emit_sum_by_shape(Frame& frame, const ir::Operation& operation);
 

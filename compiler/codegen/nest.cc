@@ -10,7 +10,6 @@
 
 #include "compiler/codegen/op_traits.h"
 #include "compiler/codegen/placement.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
 #include "dy2st/dtype.h"
 #include "runtime/op.h"
@@ -113,10 +112,10 @@ bool Nest::covers(const Source& source) const {
 bool Nest::reduces_long_axis() const {
   constexpr int64_t kShortest = 4 * runtime::kProductBlock;
   constexpr int64_t kLeastRatio = 16;
-  if (!reduction || reduces(domain.size() - 1) || !static_numel(domain)) return false;
-  const int64_t terms = domain[reduction->axis].size;
+  if (!reduction || reduces(domain.size() - 1) ) return false;
+  const int64_t terms = ir::assumed(domain[reduction->axis].size);
   const auto rivals = std::ranges::count_if(
-      domain, [&](const Extent& extent) { return extent.size > terms / kLeastRatio; });
+      domain, [&](const Extent& extent) { return ir::assumed(extent.size) > terms / kLeastRatio; });
   return terms >= kShortest && rivals == 1;
 }
 

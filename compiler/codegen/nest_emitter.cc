@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "compiler/codegen/op_traits.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
 
 namespace dy2st::codegen {

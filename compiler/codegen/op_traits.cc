@@ -6,7 +6,6 @@
 #include <iterator>
 #include <span>
 
-#include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
 #include "compiler/ir/walk.h"
 #include "dy2st/dtype.h"
@@ -35,7 +34,7 @@ runtime::Extents without_units(const ir::Type& type) {
 
 bool has_few_terms(const ir::Operation& operation) {
   const int64_t terms = term_count(operation);
-  if (terms == kDynamic || sums_in_lanes(operation) == Known::kAtRunTime) return false;
+  if (!runtime::is_constant(terms) || sums_in_lanes(operation) == Known::kAtRunTime) return false;
   if (is_tiny(operation.result()->type)) return terms <= kTinyElements;
   return operation.op != Op::kMatmul && terms <= kFewTerms;
 }
@@ -69,7 +68,7 @@ bool is_view(const ir::Operation& operation) {
 bool is_reshaping(const ir::Operation& operation) {
   if (!is_primitive(operation, Op::kBroadcast)) return is_primitive(operation, Op::kReshape);
   const ir::Type& result = operation.result()->type;
-  return result.is_static() && without_units(result) == without_units(operation.operands[0]->type);
+  return result.is_fixed() && without_units(result) == without_units(operation.operands[0]->type);
 }
 
 bool keeps_axes(const ir::Operation& operation) {
@@ -100,14 +99,31 @@ bool is_consecutive_slice(const ir::Operation& operation) {
 
 bool is_bulk_update(const ir::Operation& operation) {
   const ir::Type& base = operation.result()->type;
-  if (!is_primitive(operation, Op::kUpdate) || !base.is_static() || is_tiny(base)) return false;
-  int64_t replaced = 1;
+  if (!is_primitive(operation, Op::kUpdate) || !base.is_fixed() || is_tiny(base)) return false;
+  double share = 1;
   for (size_t axis = 0; axis < base.extents.size(); ++axis) {
     const int64_t length = operation.attributes[length_attribute(axis)];
     if (length == kDynamic || operation.attributes[step_attribute(axis)] != 1) return false;
-    replaced *= length;
+    // A window that moves is likely to be a small one.
+    if (runtime::is_symbol(length) &&
+        !runtime::is_constant(operation.attributes[start_attribute(axis)])) {
+      return false;
+    }
+    share *= static_cast<double>(ir::assumed(length)) / static_cast<double>(ir::assumed(base.extents[axis]));
   }
-  return 2 * replaced >= base.numel();
+  return share >= 0.5;
+}
+
+bool is_append(const ir::Operation& operation) {
+  if (!is_primitive(operation, Op::kConcat)) return false;
+  const std::span first(operation.operands[0]->type.extents);
+  return first[axis_of(operation)] == kDynamic &&
+         std::ranges::all_of(first.first(axis_of(operation)), [](int64_t size) { return size == 1; });
+}
+
+bool is_routine(const ir::Operation& operation) {
+  return is_primitive(operation, Op::kArgSort) || is_primitive(operation, Op::kNonzero) ||
+         (operation.kind == ir::Kind::kPrimitive && runtime::info(operation.op).fill != nullptr);
 }
 
 bool is_pointwise(const ir::Operation& operation) {
@@ -156,9 +172,9 @@ Known calls_onednn(const ir::Operation& operation) {
   const int64_t k = term_count(operation);
   const int64_t n = result.extents.back();
   // The rule is monotonic: if the largest product is not oneDNN's, none is.
-  const auto at_most = [](int64_t size) { return size == kDynamic ? int64_t{1} << 24 : size; };
+  const auto at_most = [](int64_t size) { return runtime::is_constant(size) ? size : int64_t{1} << 24; };
   if (!runtime::uses_onednn(result.dtype, at_most(m), at_most(k), at_most(n))) return Known::kNo;
-  return m == kDynamic || k == kDynamic || n == kDynamic ? Known::kAtRunTime : Known::kYes;
+  return runtime::is_constant(std::min({m, k, n})) ? Known::kYes : Known::kAtRunTime;
 }
 
 const ir::Value* summed_down_columns(const ir::Operation& operation) {
@@ -168,8 +184,7 @@ const ir::Value* summed_down_columns(const ir::Operation& operation) {
   const ir::Type& type = operation.operands[0]->type;
   const ir::Operation* turn = ir::produced_by(operation.operands[0], Op::kPermute);
   const bool fits = turn != nullptr && type.rank() == 2 && is_transposition(*turn) &&
-                    type.numel() >= kFewestElements && type.extents[0] >= kFewestColumns &&
-                    type.extents[1] > runtime::sum_lanes(type.dtype);
+                    type.is_fixed() && ir::assumed_numel(type) >= kFewestElements && ir::assumed(type.extents[0]) >= kFewestColumns && ir::assumed(type.extents[1]) > runtime::sum_lanes(type.dtype);
   return fits ? turn->operands[0] : nullptr;
 }
 

@@ -4,8 +4,16 @@
 #include <cstdint>
 
 #include "compiler/ir/graph.h"
+#include "compiler/ir/shapes.h"
 
 namespace dy2st::codegen {
+
+using ir::Extent;
+using ir::length_attribute;
+using ir::Shape;
+using ir::Shapes;
+using ir::start_attribute;
+using ir::step_attribute;
 
 /// A tensor of up to this many elements is held as that many scalars.
 inline constexpr int64_t kTinyElements = 9;
@@ -27,6 +35,10 @@ bool is_consecutive_slice(const ir::Operation& operation);
 /// A kUpdate that replaces a dense block of at least half of its base.
 bool is_bulk_update(const ir::Operation& operation);
 
+/// A kConcat that adds to the end of a tensor whose length is not fixed, which may grow in place.
+bool is_append(const ir::Operation& operation);
+/// A primitive that a routine computes from whole buffers.
+bool is_routine(const ir::Operation& operation);
 /// Whether any one element of the result is a short formula over elements of the operands.
 bool is_pointwise(const ir::Operation& operation);
 
@@ -45,7 +57,7 @@ Known calls_onednn(const ir::Operation& operation);
 /// was, which is better read along its rows than copied. Else null.
 const ir::Value* summed_down_columns(const ir::Operation& operation);
 
-/// The number of terms in each element of a reduction or a product, or kDynamic.
+/// The number of terms in each element of a reduction or a product, perhaps not a constant.
 int64_t term_count(const ir::Operation& operation);
 /// From this cost on, an op is worth a pass of its own if that fills its vectors.
 inline constexpr int64_t kHeavyCost = 20;

@@ -10,7 +10,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "compiler/codegen/op_traits.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
 #include "compiler/ir/walk.h"
 
@@ -85,8 +84,7 @@ bool rereads(const ir::Operation& operation, const ir::Value* input) {
 }
 
 bool takes_buffer(const ir::Operation& operation, const ir::Value* input) {
-  return (is_overwrite(operation) && input == operation.operands[0]) ||
-         is_primitive(operation, Op::kArgSort) || is_primitive(operation, Op::kNonzero);
+  return (is_overwrite(operation) && input == operation.operands[0]) || is_routine(operation) || is_append(operation);
 }
 
 bool has_one_axis(const ir::Type& type) {
@@ -114,7 +112,9 @@ class Placements::Chooser {
       for (const ir::Region& nested : operation->regions)
         place(nested, loop_depth + (loops ? 1 : 0));
       ++time_;
-      if (operation->regions.empty() && !operation->results.empty()) {
+      if (operation->kind == ir::Kind::kCall) {
+        for (const ir::Value* operand : operation->operands) usages_[operand].needs_buffer = true;
+      } else if (operation->regions.empty() && !operation->results.empty()) {
         place(*operation, loop_depth);
         continue;
       }
@@ -125,7 +125,7 @@ class Placements::Chooser {
   }
 
   void refine(const ir::Operation& operation) {
-    if (!operation.regions.empty() || operation.results.empty()) return;
+    if (!operation.regions.empty() || has_effect(operation)) return;
     if (placements_->of(operation.result()) == Placement::kUnused) return;
     if (is_reshaping(operation) && !keeps_axes(operation) &&
         !placements_->reads_flat(operation.operands[0])) {

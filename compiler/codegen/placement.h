@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "compiler/codegen/shapes.h"
+
 #include "compiler/ir/graph.h"
+#include "compiler/codegen/op_traits.h"
 
 namespace dy2st::codegen {
+
 
 enum class Placement : uint8_t {
   /// Nothing needs it.

@@ -8,7 +8,6 @@
 #include "compiler/codegen/nest.h"
 #include "compiler/codegen/op_traits.h"
 #include "compiler/codegen/placement.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
@@ -67,7 +66,7 @@ Reads::Reads(const Nest& nest, const Placements& placements)
       }
     }
   }
-  needs_checks_ |= !static_numel(nest.domain).has_value();
+  
 }
 
 Reads::Reads(const ir::Operation& operation, const Placements& placements)
@@ -82,7 +81,7 @@ std::optional<Access> Reads::access_to(const ir::Value* value) const {
 }
 
 void Reads::read(const ir::Value* value, Access access) {
-  needs_checks_ |= !value->type.is_static();
+  needs_checks_ |= !value->type.is_fixed();
   if (placements_->is_inlined(value)) {
     read_inputs(*value->producer, access);
     return;
@@ -106,7 +105,7 @@ void Reads::note_indexing(const ir::Operation& operation) {
   if (operation.kind != ir::Kind::kPrimitive) return;
   transposes_ |= is_transposition(operation);
   needs_checks_ |= operation.op == Op::kTake || operation.op == Op::kPut ||
-                   !operation.result()->type.is_static() ||
+                   !operation.result()->type.is_fixed() ||
                    std::ranges::count(operation.attributes, runtime::kDynamic) != 0;
 }
 

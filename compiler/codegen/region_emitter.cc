@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 #include <vector>
+#include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
 #include "compiler/codegen/band_emitter.h"
@@ -50,10 +51,13 @@ void RegionEmitter::emit_step(const Step& step) {
     emit_while(step);
   } else if (is_pointwise(*operation)) {
     (*frame_)[operation->result()].elements = Elements(*frame_).compute_all(operation->result());
-  } else if (operation->op == ir::Op::kArgSort) {
-    emit_argsort(*frame_, *operation);
-  } else if (operation->op == ir::Op::kNonzero) {
-    emit_nonzero(*frame_, *operation);
+  } else if (operation->kind == ir::Kind::kCall) {
+    emit_host_call(*frame_, *operation);
+  } else if (is_routine(*operation)) {
+    emit_routine(*frame_, *operation);
+  } else if (is_append(*operation)) {
+    const ir::Value* first = frame_->placements().storage_of(operation->operands[0]);
+    emit_append(*frame_, *operation, std::ranges::count(step.dying, first) != 0);
   } else {
     emit_sum_by_shape(*frame_, *operation);
   }

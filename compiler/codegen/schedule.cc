@@ -14,7 +14,6 @@
 #include "compiler/codegen/op_traits.h"
 #include "compiler/codegen/placement.h"
 #include "compiler/codegen/reads.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/ir/graph.h"
 #include "runtime/op.h"
 
@@ -37,7 +36,7 @@ struct Stage {
 };
 
 bool needs_own_step(const ir::Operation& operation) {
-  if (operation.op == Op::kArgSort || operation.op == Op::kNonzero) return true;
+  if (is_routine(operation) || is_append(operation)) return true;
   return calls_onednn(operation) != Known::kNo || sums_in_lanes(operation) == Known::kAtRunTime;
 }
 
@@ -46,7 +45,7 @@ struct ControlSurvey {
   explicit ControlSurvey(const ir::Operation& operation) { visit(operation); }
 
   void visit(const ir::Operation& operation) {
-    may_not_finish |= operation.kind == ir::Kind::kCheck || operation.kind == ir::Kind::kWhile;
+    may_not_finish |= has_effect(operation) || operation.kind == ir::Kind::kWhile;
     for (const auto& result : operation.results) is_tiny &= codegen::is_tiny(result->type);
     use(operation.operands);
     for (const ir::Region& region : operation.regions) {
@@ -78,6 +77,11 @@ class Stager {
     }
     if (operation.kind == ir::Kind::kCheck) {
       last_check_ = add_scalar(operation);
+      return;
+    }
+    if (operation.kind == ir::Kind::kCall) {
+      last_check_ = stages_.size();
+      append(operation);
       return;
     }
     const Placement placement = placements_->of(operation.result());
@@ -141,7 +145,7 @@ class Stager {
   void add_nests(const ir::Operation& operation) {
     // A concatenation's size may depend on all of its pieces, and its first piece allocates it.
     const bool sized_late =
-        is_primitive(operation, Op::kConcat) && !operation.result()->type.is_static();
+        is_primitive(operation, Op::kConcat) && !operation.result()->type.is_fixed();
     const size_t earliest = sized_late ? stages_.size() : 0;
     size_t last = 0;
     for (Nest& nest : nests_for(operation, *placements_)) {
@@ -242,7 +246,7 @@ void find_lifetimes(Schedule& schedule, const Placements& placements) {
     const auto known = std::ssize(touched);
     if (step.operation != nullptr) {
       for (const auto& result : step.operation->results) define(result.get());
-      touch_all(Reads(*step.operation, placements));
+      if (!is_primitive(*step.operation, Op::kExtent)) touch_all(Reads(*step.operation, placements));
     }
     for (const Nest& nest : step.band) {
       for (const Output& output : nest.outputs) define(output.result());

@@ -11,7 +11,6 @@
 #include "compiler/codegen/op_traits.h"
 #include "compiler/codegen/placement.h"
 #include "compiler/codegen/reads.h"
-#include "compiler/codegen/shapes.h"
 #include "compiler/codegen/target.h"
 #include "dy2st/dtype.h"
 #include "runtime/sum_order.h"
@@ -20,8 +19,8 @@
 namespace dy2st::codegen {
 namespace {
 
-/// What a run-time extent is taken to be.
-constexpr int64_t kAssumedExtent = int64_t{1} << 20;
+using ir::kAssumedExtent;
+
 constexpr int64_t kMostRows = 8;
 constexpr int kTransposedRows = 16;
 /// An inner loop is unrolled until it has about this many instructions.
@@ -37,7 +36,7 @@ constexpr int64_t kFewestTileRows = 16;
 constexpr int64_t kMostTileRows = 256;
 
 int64_t size_or_assumed(const Extent& extent) {
-  return extent.is_static() ? extent.size : kAssumedExtent;
+  return ir::assumed(extent.size);
 }
 
 int64_t round_down(int64_t n) {
@@ -99,8 +98,9 @@ RegisterTile register_tile(const Nest& nest, const Placements& placements, const
   int64_t lanes = nest.reduction->lanes;
   if (lanes == 0 && nest.reduces(last)) lanes = tile.row_axis ? native : 2 * native;
   if (lanes == 0) {
-    lanes =
-        native * std::min<int64_t>(accumulators, tile.row_axis ? target.vector_registers / 8 : 8);
+    // A row of unknown length may be short, and its tail is as wide as the tile.
+    const int64_t beside_rows = nest.domain[last].is_static() ? target.vector_registers / 8 : 2;
+    lanes = native * std::min<int64_t>(accumulators, tile.row_axis ? beside_rows : 8);
   }
   tile.lanes = static_cast<int>(std::min(lanes, round_up(length)));
   if (tile.row_axis) {
@@ -112,11 +112,12 @@ RegisterTile register_tile(const Nest& nest, const Placements& placements, const
 }
 
 bool is_long_sweep(const Nest& nest, const Placements& placements) {
-  const int64_t points = static_numel(nest.domain).value_or(0);
+  const double points = assumed_numel(nest.domain);
   if (points < kLongSweepPoints || nest.exclusive) return false;
   const Reads reads(nest, placements);
   return std::ranges::any_of(reads.all(), [&](const Read& read) {
-    return read.value->type.numel() >= points / 2;  // Not just operands that it reads many times.
+    // Not just operands that it reads many times.
+    return read.value->type.is_fixed() && ir::assumed_numel(read.value->type) >= points / 2;
   });
 }
 
@@ -133,8 +134,8 @@ Split split_nest(const Nest& nest, const RegisterTile& tile, bool long_sweep) {
       split.task_length = nest.reduction->block != 0 ? nest.reduction->block : any_block;
       enough = kEnoughBlocks;
     } else if (long_sweep && axis == 0) {
-      const int64_t row = *static_numel(nest.domain) / nest.domain[0].size;
-      split.task_length = std::max(split.task_length, round_down(kSweepTaskPoints / row));
+      const int64_t row = static_numel(Shape{nest.domain.begin() + 1, nest.domain.end()}).value_or(kAssumedExtent);
+      split.task_length = std::max(split.task_length, round_down(kSweepTaskPoints / std::max<int64_t>(row, 1)));
     }
     // Outer axes come first, so that a thread keeps its part of a tensor from one nest to the next.
     if (task_count(nest, split) >= enough) return split;

@@ -16,15 +16,12 @@ namespace dy2st::ir {
 namespace {
 
 /// The most exact type that both `a` and `b` flow into.
-Type join(Type a, const Type& b) {
+Type join(const Type& a, const Type& b) {
   if (a.dtype != b.dtype || a.rank() != b.rank()) {
     throw Error(
         absl::StrCat("cond: one branch yields ", to_string(a), ", the other ", to_string(b)));
   }
-  for (int axis = 0; axis < a.rank(); ++axis) {
-    if (a.extents[axis] != b.extents[axis]) a.extents[axis] = runtime::kDynamic;
-  }
-  return a;
+  return runtime::common_type(a, b);
 }
 
 }  // namespace
@@ -74,6 +71,14 @@ void Builder::check(Value* ok, std::vector<Value*> details, int64_t id, std::str
   Operation* operation = append(Kind::kCheck, std::move(details));
   operation->attributes = {id};
   operation->message = std::move(message);
+}
+
+Value* Builder::call(std::vector<Value*> operands, int64_t id, std::string message,
+                     const Type* result) {
+  Operation* operation = append(Kind::kCall, std::move(operands));
+  operation->attributes = {id};
+  operation->message = std::move(message);
+  return result != nullptr ? operation->add_result(*result) : nullptr;
 }
 
 Operation* Builder::cond(Value* condition, Region if_true, Region if_false) {

@@ -26,6 +26,9 @@ class Builder {
   Value* constant(DType dtype, int64_t bits);
   Value* undefined(Type type);
   void check(Value* ok, std::vector<Value*> details, int64_t id, std::string message);
+  /// Gives null if there is no result.
+  Value* call(std::vector<Value*> operands, int64_t id, std::string message, const Type* result);
+
   /// The regions are complete; the results' types follow from their yields.
   Operation* cond(Value* condition, Region if_true, Region if_false);
   /// The body is complete; the results have the types of its arguments.

@@ -47,14 +47,14 @@ enum class Kind : uint8_t {
   /// A value that the path yielding it never reads. Its run-time extents are 0.
   kUndefined,
   /// (bool[] ok, int64[] details...) {id}. Ends the run unless `ok`. Checks keep their order, and
-  /// are
-  /// never speculated or dropped. In `message`, $0, $1, ... stand for the details.
+  /// are never speculated or dropped. In `message`, $0, $1, ... stand for the details.
   kCheck,
+  /// (operands...) {id}, with at most one result. Calls the host, which may end the run. It keeps
+  /// its place among the checks and the other calls. `message` says what it is for.
+  kCall,
   /// (bool[]). Runs the first or else the second region; the results are what that yields.
   kCond,
-  /// (initial values...). Runs its region, which yields (bool[] again, next values...), once and
-  /// then
-  /// for as long as `again` holds. The results are the last values yielded. A loop that may not run
+  /// (initial values...). Runs its region, which yields (bool[] again, next values...), once and then for as long as `again` holds. The results are the last values yielded. A loop that may not run
   /// at all stands in a cond.
   kWhile,
 };
@@ -75,7 +75,13 @@ struct Operation {
   Value* add_result(Type type);
 };
 
-/// A function from the arguments of `body` to its yields.
+/// A check or a call.
+inline bool has_effect(const Operation& operation) {
+  return operation.kind == Kind::kCheck || operation.kind == Kind::kCall;
+}
+
+/// A function from the arguments of `body` to its yields. A symbol that follows the summed axis of
+/// a float sum or product is not 1, so that the order of the sum is known.
 struct Graph {
   Region body;
 };

@@ -152,6 +152,7 @@ class Parser {
   }
 
   int64_t parse_extent() {
+    if (scanner_.accept("$")) return runtime::symbol(number_in<uint16_t>(scanner_.next()));
     return scanner_.accept("?") ? runtime::kDynamic : number_in<int64_t>(scanner_.next());
   }
 
@@ -266,15 +267,15 @@ class Parser {
   void parse_simple(Operation& operation, std::string_view word, size_t results) {
     if (word == "undefined") {
       operation.kind = Kind::kUndefined;
-    } else if (word == "check") {
-      operation.kind = Kind::kCheck;
+    } else if (word == "check" || word == "call") {
+      operation.kind = word == "check" ? Kind::kCheck : Kind::kCall;
     } else if (const std::optional<Op> op = runtime::op_named(word)) {
       operation.op = *op;
     } else {
       scanner_.fail_expecting(word, "an operation or 'yield'");
     }
     parse_operands_and_attributes(operation);
-    if (operation.kind == Kind::kCheck) operation.message = parse_string();
+    if (has_effect(operation)) operation.message = parse_string();
     parse_signature(operation, results);
   }
 

@@ -43,12 +43,10 @@ std::string attributes_text(const Operation& operation) {
   const bool holds_dtype = operation.kind == Kind::kPrimitive &&
                            (operation.op == Op::kCast || operation.op == Op::kUnsignedCast);
   const auto format = [&](std::string* out, int64_t attribute) {
-    if (attribute == runtime::kDynamic) {
-      *out += '?';
-    } else if (holds_dtype && attribute >= 0 && attribute <= static_cast<int64_t>(float64)) {
+    if (holds_dtype && attribute >= 0 && attribute <= static_cast<int64_t>(float64)) {
       *out += to_string(static_cast<DType>(attribute));
     } else {
-      absl::StrAppend(out, attribute);
+      *out += runtime::extent_text(attribute);
     }
   };
   return absl::StrCat(" {", absl::StrJoin(operation.attributes, ", ", format), "}");
@@ -138,6 +136,8 @@ class Printer {
         return "undefined" + inputs;
       case Kind::kCheck:
         return absl::StrCat("check", inputs, " ", quote(operation.message));
+      case Kind::kCall:
+        return absl::StrCat("call", inputs, " ", quote(operation.message));
       case Kind::kCond:
         return "cond" + inputs;
       case Kind::kWhile:

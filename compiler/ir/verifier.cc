@@ -120,6 +120,10 @@ void verify_kind(const Operation& operation) {
     case Kind::kCheck:
       verify_check(operation);
       break;
+    case Kind::kCall:
+      require_count("attributes", operation.attributes.size(), 1);
+      require(operation.results.size() <= 1, "a call has several results");
+      break;
     case Kind::kCond:
       verify_cond(operation);
       break;
@@ -131,6 +135,8 @@ void verify_kind(const Operation& operation) {
 
 class Verifier {
  public:
+  explicit Verifier(const Graph& graph) : arguments_(&graph.body.arguments) {}
+
   void verify_region(const Region& region, const Operation* owner) {
     define(region.arguments, nullptr);
     for (const auto& operation : region.operations) verify_operation(*operation);
@@ -149,7 +155,16 @@ class Verifier {
     require(all_visible(operation.operands), "an operand is not in scope");
     for (const Region& region : operation.regions) verify_region(region, &operation);
     define(operation.results, &operation);
-    verify_kind(operation);
+        verify_kind(operation);
+    if (operation.kind != Kind::kPrimitive) return;
+    for (const int64_t attribute : operation.attributes) verify_symbol(attribute);
+  }
+
+  void verify_symbol(int64_t extent) const {
+    if (!runtime::is_symbol(extent)) return;
+    const size_t index = runtime::argument_of(extent);
+    require(index < arguments_->size() && (*arguments_)[index]->type == Type{int64, {}},
+            "a symbol is no int64[] argument");
   }
 
   bool all_visible(const std::vector<Value*>& values) const {
@@ -163,7 +178,8 @@ class Verifier {
       require(value->producer == producer && value->index == index,
               "a value has the wrong producer or index");
       for (const int64_t extent : value->type.extents) {
-        require(extent >= 0 || extent == runtime::kDynamic, "an extent is negative");
+        require(extent >= 0 || !runtime::is_constant(extent), "an extent is negative");
+        verify_symbol(extent);
       }
       visible_.insert(value.get());
       ++index;
@@ -174,6 +190,7 @@ class Verifier {
     for (const auto& value : values) visible_.erase(value.get());
   }
 
+  const Definitions* arguments_;
   absl::flat_hash_set<const Value*> visible_;
   const Operation* current_ = nullptr;
 };
@@ -181,7 +198,7 @@ class Verifier {
 }  // namespace
 
 void verify(const Graph& graph) {
-  Verifier verifier;
+  Verifier verifier(graph);
   try {
     verifier.verify_region(graph.body, nullptr);
   } catch (const Error& error) {

@@ -14,7 +14,7 @@
 #include "absl/container/fixed_array.h"
 #include "absl/strings/str_cat.h"
 #include "compiler/codegen/abi.h"
-#include "compiler/codegen/routines.h"
+#include "compiler/codegen/run.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/jit/backend.h"
 #include "compiler/jit/loaded_code.h"
@@ -43,20 +43,21 @@ Compiled optimize_and_compile(ir::Graph graph, const codegen::Target& target, Fo
 
 /// Copies the results that did not end in their own arrays.
 void collect(const codegen::Interface& interface, std::span<void* const> places,
-             const int64_t* extents, std::span<ArrayPtr> results) {
+             const int64_t* extents, codegen::Run& run, std::span<ArrayPtr> results) {
   std::vector<ArrayPtr> displaced;  // Arrays that hold another result.
   for (size_t i = 0; i < results.size(); ++i) {
     ArrayPtr& result = results[i];
     if (result != nullptr && result->data() == places[i]) continue;
     runtime::Type type = interface.results[i];
     for (int64_t& extent : type.extents) {
-      if (extent == runtime::kDynamic) extent = *extents++;
+      if (!runtime::is_constant(extent)) extent = *extents++;
     }
     const size_t twin = std::ranges::find(places, places[i]) - places.begin();
     if (twin < i && results[twin]->type() == type) {
       displaced.push_back(std::exchange(result, results[twin]));
       continue;
     }
+    if (result == nullptr && (result = run.release(places[i], type)) != nullptr) continue;
     if (result == nullptr || std::ranges::find(places, result->data()) != places.end()) {
       displaced.push_back(std::exchange(result, Array::allocate(std::move(type))));
     }
@@ -85,7 +86,7 @@ Executable::Executable(ir::Graph graph, const codegen::Target& target)
 Executable::~Executable() = default;
 
 std::optional<Failure> Executable::run(std::span<const Argument> arguments,
-                                       std::span<ArrayPtr> results) const {
+                                       std::span<ArrayPtr> results, const codegen::Host* host) const {
   const codegen::Interface& interface = code_->interface;
   if (arguments.size() != interface.arguments || results.size() != interface.results.size()) {
     throw Error(absl::StrCat("the graph takes ", interface.arguments, " arguments and gives ",
@@ -105,16 +106,16 @@ std::optional<Failure> Executable::run(std::span<const Argument> arguments,
     large = runtime::Buffer(interface.workspace_bytes);
   std::byte* workspace = interface.workspace_bytes > kStackWorkspace ? large.data() : on_stack;
   absl::FixedArray<int64_t> words(interface.words);
-  codegen::Heap heap;
+  codegen::Run run(host);
 
   const int32_t status =
-      code_->loaded.entry()(arguments.data(), places.data(), words.data(), workspace, &heap);
-  if (status == codegen::kNoMemory) heap.rethrow();
+      code_->loaded.entry()(arguments.data(), places.data(), words.data(), workspace, &run);
+  if (status == codegen::kThrown) run.rethrow();
   if (status != codegen::kFinished) {
     const codegen::Check& check = interface.checks[status - 1];
     return Failure{check.id, {words.begin(), words.begin() + check.details}};
   }
-  collect(interface, places, words.data(), arrays);
+  collect(interface, places, words.data(), run, arrays);
   std::ranges::move(arrays, results.begin());
   return std::nullopt;
 }

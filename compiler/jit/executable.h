@@ -11,6 +11,7 @@
 #include "compiler/codegen/target.h"
 #include "compiler/ir/graph.h"
 #include "runtime/array.h"
+#include "compiler/codegen/abi.h"
 
 namespace dy2st::jit {
 
@@ -35,9 +36,9 @@ class Executable {
   ~Executable();
 
   /// Fills `results` with new row-major arrays, of which several may be the same, unless a check
-  /// fails. Threads may share it.
+  /// fails. `host` answers the graph's calls. Threads may share it.
   std::optional<Failure> run(std::span<const Argument> arguments,
-                             std::span<runtime::ArrayPtr> results) const;
+                             std::span<runtime::ArrayPtr> results, const codegen::Host* host = nullptr) const;
 
  private:
   struct Code;

@@ -8,6 +8,7 @@
 #include "compiler/passes/rules.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
+#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes::rules {
 namespace {
@@ -24,9 +25,10 @@ constexpr int64_t kShortestRun = 16;
 /// The slice of `x` with constant `window`, if `x` is a concat and one of its pieces has it all.
 Value* from_one_piece(const Value* x, ir::Attributes window, ir::Builder& builder) {
   const Operation* concat = ir::produced_by(x, Op::kConcat);
-  if (concat == nullptr || !x->type.is_static()) return nullptr;
+  if (concat == nullptr || !x->type.is_fixed()) return nullptr;
   const auto axis = static_cast<size_t>(concat->attributes[0]);
   int64_t& first = window[3 * axis];
+  if (!runtime::is_constant(std::min({first, window[(3 * axis) + 2], x->type.extents[axis]}))) return nullptr;
   const int64_t reach = window[(3 * axis) + 1] * (window[(3 * axis) + 2] - 1);
   for (Value* piece : concat->operands) {
     const int64_t length = piece->type.extents[axis];
@@ -51,8 +53,8 @@ Value* part_of(Value* x, size_t axis, int64_t start, int64_t length, ir::Builder
 bool is_worth_distributing(const Value* value) {
   const Operation* concat = ir::produced_by(value, Op::kConcat);
   if (concat == nullptr || concat->operands.size() > kMostPieces) return false;
-  return std::ranges::all_of(concat->operands, [](const Value* piece) {
-    return piece->type.numel() > 0 && piece->type.extents.back() >= kShortestRun;
+  return value->type.is_fixed() && std::ranges::all_of(concat->operands, [](const Value* piece) {
+    return ir::assumed_numel(piece->type) > 0 && ir::assumed(piece->type.extents.back()) >= kShortestRun;
   });
 }
 
@@ -69,8 +71,8 @@ Value* slice_one_piece(const Operation& operation, ir::Builder& builder) {
 Value* distribute_over_concat(const Operation& operation, ir::Builder& builder) {
   if (runtime::info(operation.op).op_class != runtime::OpClass::kElementwise) return nullptr;
   const auto found = std::ranges::find_if(operation.operands, is_worth_distributing);
-  const auto is_static = [](const Value* operand) { return operand->type.is_static(); };
-  if (found == operation.operands.end() || !std::ranges::all_of(operation.operands, is_static)) {
+  const auto is_fixed = [](const Value* operand) { return operand->type.is_fixed(); };
+  if (found == operation.operands.end() || !std::ranges::all_of(operation.operands, is_fixed)) {
     return nullptr;
   }
   const Operation& concat = *(*found)->producer;

@@ -58,7 +58,7 @@ Value* fold_constants(const ir::Operation& operation, ir::Builder& builder) {
 Value* fold_extent(const ir::Operation& operation, ir::Builder& builder) {
   if (operation.op != Op::kExtent) return nullptr;
   const int64_t extent = operation.operands[0]->type.extents[operation.attributes[0]];
-  return extent == runtime::kDynamic ? nullptr : builder.constant(int64, extent);
+  return runtime::is_constant(extent) ? builder.constant(int64, extent) : nullptr;
 }
 
 Value* fold_window_starts(const ir::Operation& operation, ir::Builder& builder) {

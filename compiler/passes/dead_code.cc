@@ -21,7 +21,7 @@ size_t first_result_yield(const Operation& operation) {
   return operation.kind == Kind::kWhile ? 1 : 0;
 }
 
-/// What the graph's results and checks depend on. Starting from nothing, it also finds loop state
+/// What the graph's results, checks and calls depend on. Starting from nothing, it also finds loop state
 /// that feeds only itself.
 class Liveness {
  public:
@@ -31,7 +31,7 @@ class Liveness {
         for (const auto& inner : region.operations) parents_[inner.get()] = &operation;
         for (const auto& argument : region.arguments) loops_[argument.get()] = &operation;
       }
-      if (operation.kind == Kind::kCheck) mark(&operation);
+      if (has_effect(operation)) mark(&operation);
     });
     for (const Value* yield : graph.body.yields) mark(yield);
     while (!pending_.empty()) {

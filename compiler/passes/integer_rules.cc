@@ -114,7 +114,7 @@ Value* remove_unit_reduction(const Operation& operation, ir::Builder& builder) {
     return nullptr;
   }
   Value* x = operation.operands[0];
-  if (!works_on_integers(operation) || !x->type.is_static() ||
+  if (!works_on_integers(operation) || !x->type.is_fixed() ||
       x->type.extents[operation.attributes[0]] != 1) {
     return nullptr;
   }

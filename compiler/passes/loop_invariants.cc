@@ -29,8 +29,8 @@ bool is_free(const Operation& operation) {
 /// Whether an op is safe only after some check: of its indices, or of its run-time extents.
 bool may_be_guarded(const Operation& operation) {
   if (operation.kind != Kind::kPrimitive) return operation.kind == Kind::kCheck;
-  const auto is_dynamic = [](const Value* value) { return !value->type.is_static(); };
-  return operation.op == Op::kTake || operation.op == Op::kPut ||
+  const auto is_dynamic = [](const Value* value) { return !value->type.is_fixed(); };
+  return operation.op == Op::kTake || operation.op == Op::kPut || operation.op == Op::kReduceSegments ||
          std::ranges::count(operation.attributes, runtime::kDynamic) > 0 ||
          std::ranges::any_of(operation.operands, is_dynamic);
 }
@@ -45,11 +45,11 @@ class Hoister {
  private:
   using Operations = absl::flat_hash_set<const Operation*>;
 
-  /// Inner loops first, so that work can leave a whole nest. True if the region holds a check.
+  /// Inner loops first, so that work can leave a whole nest. True if the region holds a check or a call.
   bool visit(Region& region) {
     bool has_check = false;
     for (auto& operation : std::exchange(region.operations, {})) {
-      bool can_fail = operation->kind == Kind::kCheck;
+      bool can_fail = has_effect(*operation);
       for (Region& inner : operation->regions) can_fail |= visit(inner);
       if (can_fail) fallible_.insert(operation.get());
       has_check |= can_fail;
@@ -67,7 +67,7 @@ class Hoister {
     const auto stays = [&](const Value* value) { return staying.contains(value); };
     bool is_after_check = false;
     for (const auto& operation : body.operations) {
-      if (operation->regions.empty() && std::ranges::none_of(operation->operands, stays) &&
+      if (operation->regions.empty() && operation->kind != Kind::kCall && std::ranges::none_of(operation->operands, stays) &&
           !(is_after_check && may_be_guarded(*operation))) {
         invariants.insert(operation.get());
         continue;
@@ -96,7 +96,7 @@ class Hoister {
     }
   }
 
-  Operations fallible_;  // Checks, and the ops that hold one.
+  Operations fallible_;  // Checks and calls, and the ops that hold one.
   bool changed_ = false;
 };
 

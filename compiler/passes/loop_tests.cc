@@ -13,6 +13,7 @@
 #include "compiler/passes/substitution.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
+#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes {
 namespace {
@@ -30,6 +31,10 @@ constexpr size_t kMostOps = 16;
 /// A smaller tensor is as good as in registers, where there are no passes to save.
 constexpr int64_t kFewestElements = 64;
 
+bool is_large(const Value* value) {
+  return value->type.is_fixed() && ir::assumed_numel(value->type) >= kFewestElements;
+}
+
 bool has_class(const Operation* operation, OpClass op_class) {
   return operation != nullptr && operation->kind == Kind::kPrimitive &&
          runtime::info(operation->op).op_class == op_class;
@@ -37,11 +42,11 @@ bool has_class(const Operation* operation, OpClass op_class) {
 
 /// Can run anywhere, and is a few instructions.
 bool is_cheap_and_safe(const Operation& operation) {
-  const auto is_static = [](const Value* value) { return value->type.is_static(); };
+  const auto is_fixed = [](const Value* value) { return value->type.is_fixed(); };
   const bool is_slow = (operation.op >= Op::kExp && operation.op <= Op::kErf) ||
                        operation.op == Op::kPow || operation.op == Op::kLibm;
   return (has_class(&operation, OpClass::kElementwise) || has_class(&operation, OpClass::kView)) &&
-         !is_slow && std::ranges::all_of(operation.operands, is_static) &&
+         !is_slow && std::ranges::all_of(operation.operands, is_fixed) &&
          std::ranges::count(operation.attributes, runtime::kDynamic) == 0;
 }
 
@@ -109,7 +114,7 @@ class Carrier {
     const Operation* producer = value->producer;
     if (depth == 0 || !inside_.contains(producer)) return nullptr;
     if (has_class(producer, OpClass::kReduction)) {
-      return producer->operands[0]->type.numel() >= kFewestElements ? producer : nullptr;
+      return is_large(producer->operands[0]) ? producer : nullptr;
     }
     if (!has_class(producer, OpClass::kElementwise)) return nullptr;
     for (const Value* operand : producer->operands) {
@@ -170,7 +175,7 @@ class Carrier {
     }
     return &region != body_ && std::ranges::any_of(next, [&](const Value* value) {
       return has_class(value->producer, OpClass::kElementwise) &&
-             !inside_.contains(value->producer) && value->type.numel() >= kFewestElements;
+             !inside_.contains(value->producer) && is_large(value);
     });
   }
 

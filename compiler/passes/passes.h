@@ -9,12 +9,16 @@ namespace dy2st::passes {
 /// Applies the rules of rules.h. What they replace is left for `remove_dead_code`.
 bool simplify(ir::Graph& graph);
 
+/// Asks for each run-time extent where it comes from, so that equal ones become one value, and
+/// removes the broadcasts and reshapes that this shows to change nothing.
+bool share_extents(ir::Graph& graph);
+
 /// Replaces an op by an equal one that has surely run, and removes a check whose condition has
 /// surely been checked. Constants move to the front of the graph, where every region can share
 /// them.
 bool merge_common_subexpressions(ir::Graph& graph);
 
-/// Removes the ops, cond results and loop state that no result or check depends on.
+/// Removes the ops, cond results and loop state that no result, check or call depends on.
 bool remove_dead_code(ir::Graph& graph);
 
 /// Moves what is the same on every trip out of a while's top level, which always runs once. Views

@@ -16,7 +16,8 @@ struct Pass {
 };
 
 constexpr std::array kPasses = {
-    // First, so that the rules see equal values as one.
+    Pass{"share_extents", share_extents},
+    // Early, so that the rules see equal values as one.
     Pass{"merge_common_subexpressions", merge_common_subexpressions},
     Pass{"simplify", simplify},
     // Before the merging of subexpressions can undo its copies.

@@ -3,6 +3,7 @@
 #include "compiler/passes/rules.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
+#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes::rules {
 namespace {
@@ -19,14 +20,14 @@ constexpr int64_t kShortestSide = 128;
 ir::Value* split_into_panels(const ir::Operation& operation, ir::Builder& builder) {
   using ir::Op;
   const ir::Type& type = operation.result()->type;
-  if (operation.op != Op::kMatmul || type.rank() != 2 || type.numel() <= 0) return nullptr;
+  if (operation.op != Op::kMatmul || type.rank() != 2 || !type.is_fixed() || type.extents[1] <= 0) return nullptr;
   ir::Value* left = operation.operands[0];
   const int64_t m = type.extents[0];
   const int64_t k = left->type.extents[1];
   const int64_t n = type.extents[1];
   const auto size = static_cast<int64_t>(runtime::size_of(type.dtype));
   // A float32 panel could be oneDNN's where the whole is not, or the reverse.
-  if (type.dtype == float32 || m < kShortestSide || k < kShortestSide ||
+  if (type.dtype == float32 || ir::assumed(m) < kShortestSide || k < kShortestSide ||
       n * size % kCollidingBytes != 0) {
     return nullptr;
   }

@@ -9,6 +9,7 @@
 #include "compiler/passes/passes.h"
 #include "compiler/passes/substitution.h"
 #include "runtime/op.h"
+#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes {
 namespace {
@@ -28,7 +29,7 @@ bool is_dense_slice(const Operation& operation) {
     return false;
   }
   const auto* last = operation.attributes.end();
-  return last[-2] == 1 && last[-1] >= kShortestRun;
+  return last[-2] == 1 && ir::assumed(last[-1]) >= kShortestRun;
 }
 
 class Splitter {
@@ -44,7 +45,7 @@ class Splitter {
     const ir::Region* home = nullptr;
     int all = 0;
     int slices = 0;  // In its home, where they run as often as it does.
-    int64_t sliced_elements = 0;
+    double sliced_elements = 0;
   };
 
   void count_uses(const ir::Region& region) {
@@ -55,23 +56,23 @@ class Splitter {
       if (!is_dense_slice(*operation)) continue;
       Uses& uses = uses_[operation->operands[0]];
       uses.slices += uses.home == &region ? 1 : 0;
-      uses.sliced_elements += operation->result()->type.numel();
+      uses.sliced_elements += ir::assumed_numel(operation->result()->type);
     }
     for (const Value* value : region.yields) ++uses_[value].all;
   }
 
   bool is_elementwise_in(const Value* value, const ir::Region& region) {
     const Operation* producer = value->producer;
-    const auto is_static = [](const Value* operand) { return operand->type.is_static(); };
+    const auto is_fixed = [](const Value* operand) { return operand->type.is_fixed(); };
     return uses_[value].home == &region && producer->kind == ir::Kind::kPrimitive &&
            runtime::info(producer->op).op_class == runtime::OpClass::kElementwise &&
-           std::ranges::all_of(producer->operands, is_static);
+           std::ranges::all_of(producer->operands, is_fixed);
   }
 
   bool should_split(const Value* value, const ir::Region& region) {
     const Uses uses = uses_[value];
     return uses.slices == uses.all && uses.slices > 1 && uses.slices <= kMostSlices &&
-           uses.sliced_elements <= value->type.numel() && is_elementwise_in(value, region);
+           uses.sliced_elements <= ir::assumed_numel(value->type) && is_elementwise_in(value, region);
   }
 
   Value* compute_part(const Value* value, const Operation& slice, ir::Region& region, int depth) {

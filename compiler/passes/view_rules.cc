@@ -24,7 +24,7 @@ Value* repeated_value(const Value* value) {
   return nullptr;
 }
 
-/// `x` seen through `op` with the static `type`.
+/// `x` seen through `op` with the fixed `type`.
 Value* view_as(Op op, Value* x, const Type& type, ir::Builder& builder) {
   if (x->type == type) return x;
   return builder.primitive(op, {x}, {type.extents.begin(), type.extents.end()});
@@ -34,7 +34,7 @@ bool window_is_everything(const Operation& operation) {
   const Type& type = operation.operands[0]->type;
   ir::Attributes whole;
   for (const int64_t extent : type.extents) whole.insert(whole.end(), {0, 1, extent});
-  return type.is_static() && operation.attributes == whole;
+  return type.is_fixed() && operation.attributes == whole;
 }
 
 Value* merge_permutations(const Operation& inner, const Operation& outer, ir::Builder& builder) {
@@ -73,12 +73,12 @@ Value* merge_views(const Operation& operation, ir::Builder& builder) {
     return merge_permutations(*inner, operation, builder);
   }
   const Type& type = operation.result()->type;
-  if (!type.is_static()) return nullptr;
+  if (!type.is_fixed()) return nullptr;
   if (Value* repeated = repeated_value(operation.operands[0])) {
     return view_as(Op::kBroadcast, repeated, type, builder);
   }
   // A run-time extent of the inner view may hide that the two do not fit.
-  if (inner == nullptr || operation.op == Op::kSlice || !inner->result()->type.is_static()) {
+  if (inner == nullptr || operation.op == Op::kSlice || !inner->result()->type.is_fixed()) {
     return nullptr;
   }
   return view_as(operation.op, inner->operands[0], type, builder);
@@ -97,7 +97,7 @@ Value* use_rank_zero(const Operation& operation, ir::Builder& builder) {
   }
   if (operands == operation.operands) return nullptr;
   const Type shrunk = ir::infer_type(operation.op, operands, operation.attributes);
-  if (shrunk != type && (shrunk.rank() != 0 || !type.is_static())) return nullptr;
+  if (shrunk != type && (shrunk.rank() != 0 || !type.is_fixed())) return nullptr;
   Value* result = builder.primitive(operation.op, std::move(operands), operation.attributes);
   return view_as(Op::kBroadcast, result, type, builder);
 }

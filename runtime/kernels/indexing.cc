@@ -138,12 +138,20 @@ ArrayPtr put(Op /*op*/, Operands operands, const Attributes& attributes, Type re
 }
 
 ArrayPtr concat(Op /*op*/, Operands operands, const Attributes& attributes, Type result) {
-  ArrayPtr out = Array::allocate(std::move(result));
+  constexpr int64_t kFewestKept = 256;
   const int64_t axis = attributes[0];
-  int64_t offset = 0;
-  for (const ArrayPtr* operand : operands) {
+  const int64_t kept = (*operands[0])->numel();
+  // As in `x = concat({x, row})`.
+  const bool appends = axis == 0 && kept >= kFewestKept && kept > result.numel() - kept;
+  ArrayPtr out = appends ? Array::grow(*operands[0], std::move(result)) : Array::allocate(std::move(result));
+  int64_t offset = appends ? kept : 0;
+  for (const ArrayPtr* operand : operands.subspan(appends ? 1 : 0)) {
     const Array& part = **operand;
-    copy_strided(part.type(), address(*out, offset), out->strides(), part.data(), part.strides());
+    if (axis == 0 && part.is_contiguous() && part.numel() < kParallelWork) {
+      std::copy_n(part.data(), part.numel() * element_size(part), address(*out, offset));
+    } else {
+      copy_strided(part.type(), address(*out, offset), out->strides(), part.data(), part.strides());
+    }
     offset += part.type().extents[axis] * out->strides()[axis];
   }
   return out;

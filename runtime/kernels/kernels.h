@@ -20,6 +20,9 @@ Kernel elementwise, reduce, matmul, argsort;
 Kernel broadcast, reshape, permute, slice;
 Kernel iota, extent, update, take, put, concat, nonzero;
 
+using Fill = void(const Array& result, Operands operands, const Attributes& attributes);
+Fill cumulative_sum, search_sorted, reduce_segments;
+
 // These write into a contiguous array. For an elementwise op it may be an operand too; otherwise it
 // stands for the first operand, and shares no memory with the others.
 void elementwise_into(Array& out, Op op, Operands operands, const Attributes& attributes);

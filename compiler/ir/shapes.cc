@@ -1,4 +1,4 @@
-#include "compiler/codegen/shapes.h"
+#include "compiler/ir/shapes.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -12,9 +12,8 @@
 #include "runtime/op.h"
 #include "runtime/type.h"
 
-namespace dy2st::codegen {
+namespace dy2st::ir {
 
-using ir::Op;
 using runtime::kDynamic;
 
 std::optional<int64_t> static_numel(const Shape& shape) {
@@ -33,7 +32,9 @@ bool same_numel(const Shape& a, const Shape& b) {
     for (const Extent& extent : shape) (extent.is_static() ? fixed : varying).push_back(extent);
     return std::pair(static_numel(fixed), varying);
   };
-  return factors(a) == factors(b);
+  const auto [first_count, first] = factors(a);
+  const auto [second_count, second] = factors(b);
+  return first_count == second_count && std::ranges::is_permutation(first, second);
 }
 
 std::optional<size_t> leading_axis(const Shape& shape) {
@@ -43,20 +44,37 @@ std::optional<size_t> leading_axis(const Shape& shape) {
   return std::nullopt;
 }
 
-Extent Shapes::attribute(const ir::Operation& operation, size_t index) const {
+double assumed_numel(const Type& type) {
+  double count = 1;
+  for (const int64_t extent : type.extents) count *= static_cast<double>(assumed(extent));
+  return count;
+}
+
+double assumed_numel(const Shape& shape) {
+  double count = 1;
+  for (const Extent& extent : shape) count *= static_cast<double>(assumed(extent.size));
+  return count;
+}
+
+Extent Shapes::constant_or_symbol(int64_t extent) const {
+  if (runtime::is_constant(extent)) return {.size = extent};
+  return {.size = kDynamic, .origin = (*arguments_)[runtime::argument_of(extent)].get()};
+}
+
+Extent Shapes::attribute(const Operation& operation, size_t index) const {
   const std::span attributes(operation.attributes);
-  if (attributes[index] != kDynamic) return {.size = attributes[index]};
+  if (attributes[index] != kDynamic) return constant_or_symbol(attributes[index]);
   const auto from_end =
       static_cast<size_t>(std::ranges::count(attributes.subspan(index), kDynamic));
-  const ir::Value* operand = operation.operands[operation.operands.size() - from_end];
-  if (const ir::Operation* query = ir::produced_by(operand, Op::kExtent)) {
+  const Value* operand = operation.operands[operation.operands.size() - from_end];
+  if (const Operation* query = produced_by(operand, Op::kExtent)) {
     const Extent& queried = of(query->operands[0])[axis_of(*query)];
     if (!queried.is_static()) return queried;
   }
   return {.size = kDynamic, .origin = operand};
 }
 
-Shape Shapes::window(const ir::Operation& operation) const {
+Shape Shapes::window(const Operation& operation) const {
   Shape shape = of(operation.operands[0]);
   if (operation.op == Op::kTake || operation.op == Op::kPut) {
     const Shape& indices = of(operation.operands[1]);
@@ -69,25 +87,25 @@ Shape Shapes::window(const ir::Operation& operation) const {
   return shape;
 }
 
-void Shapes::add(const ir::Region& region) {
+void Shapes::add(const Region& region) {
   for (const auto& argument : region.arguments) add(argument.get(), {});
   for (const auto& operation : region.operations) {
-    for (const ir::Region& nested : operation->regions) add(nested);
-    const bool primitive = operation->kind == ir::Kind::kPrimitive;
+    for (const Region& nested : operation->regions) add(nested);
+    const bool primitive = operation->kind == Kind::kPrimitive;
     for (const auto& result : operation->results) {
-      const bool varies = primitive && !result->type.is_static();
+      const bool varies = primitive && !result->type.is_fixed();
       add(result.get(), varies ? implied_shape(*operation) : Shape{});
     }
   }
 }
 
 /// The value is itself the origin of the run-time extents that `implied` does not give.
-void Shapes::add(const ir::Value* value, Shape implied) {
+void Shapes::add(const Value* value, Shape implied) {
   implied.resize(value->type.extents.size());
   for (size_t axis = 0; axis < implied.size(); ++axis) {
     const int64_t size = value->type.extents[axis];
     if (size != kDynamic) {
-      implied[axis] = {.size = size};
+      implied[axis] = constant_or_symbol(size);
     } else if (implied[axis].is_static()) {
       implied[axis] = {.size = kDynamic, .origin = value, .axis = axis};
     }
@@ -95,7 +113,7 @@ void Shapes::add(const ir::Value* value, Shape implied) {
   shapes_.emplace(value, std::move(implied));
 }
 
-Shape Shapes::implied_shape(const ir::Operation& operation) const {
+Shape Shapes::implied_shape(const Operation& operation) const {
   const auto& operands = operation.operands;
   Shape shape;
   switch (operation.op) {
@@ -120,6 +138,12 @@ Shape Shapes::implied_shape(const ir::Operation& operation) const {
       return shape;
     case Op::kNonzero:
       return shape;
+    case Op::kSearchSorted:
+      return of(operands[1]);
+    case Op::kReduceSegments:
+      shape = of(operands[0]);
+      shape[0] = attribute(operation, 1);
+      return shape;
     case Op::kMatmul:
       shape = of(operands[0]);
       shape.back() = of(operands[1]).back();
@@ -133,4 +157,4 @@ Shape Shapes::implied_shape(const ir::Operation& operation) const {
   }
 }
 
-}  // namespace dy2st::codegen
+}  // namespace dy2st::ir
