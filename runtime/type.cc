@@ -53,7 +53,9 @@ Type common_type(Type a, const Type& b) {
 
 std::string extent_text(int64_t extent) {
   if (is_constant(extent)) return absl::StrCat(extent);
-  return extent == kDynamic ? "?" : absl::StrCat("$", argument_of(extent));
+  if (extent == kDynamic) return "?";
+  const std::string name = absl::StrCat("$", argument_of(extent));
+  return typical_value(extent) == 0 ? name : absl::StrCat(name, "~", typical_value(extent));
 }
 
 std::string to_string(const Type& type) {

@@ -15,11 +15,18 @@ namespace dy2st::runtime {
 /// An extent or attribute that is known only at run time.
 inline constexpr int64_t kDynamic = std::numeric_limits<int64_t>::min();
 
+inline constexpr int64_t kMostSymbols = int64_t{1} << 24;
+inline constexpr int64_t kLargestSymbol = std::numeric_limits<int32_t>::max();
+
 /// A symbol is an extent or attribute that stands for one of a graph's int64[] arguments. It is the
-/// same for a whole run, so types that have the same symbols have the same shape.
-constexpr int64_t symbol(int64_t argument) { return kDynamic + 1 + argument; }
-constexpr size_t argument_of(int64_t symbol) { return static_cast<size_t>(symbol - kDynamic - 1); }
-constexpr bool is_constant(int64_t extent) { return extent > symbol(INT32_MAX); }
+/// same for a whole run, so types that have the same symbols have the same shape. `typical` is a
+/// value for which to tune the code, or 0; it changes no result.
+constexpr int64_t symbol(int64_t argument, int64_t typical = 0) {
+  return kDynamic + 1 + argument + (typical * kMostSymbols);
+}
+constexpr size_t argument_of(int64_t symbol) { return (symbol - kDynamic - 1) % kMostSymbols; }
+constexpr int64_t typical_value(int64_t symbol) { return (symbol - kDynamic - 1) / kMostSymbols; }
+constexpr bool is_constant(int64_t extent) { return extent >= symbol(0, kLargestSymbol + 1); }
 constexpr bool is_symbol(int64_t extent) { return extent != kDynamic && !is_constant(extent); }
 
 using Extents = absl::InlinedVector<int64_t, 4>;
@@ -67,7 +74,7 @@ bool is_addressable(const Type& type);
 /// The most exact type that covers both, which have one dtype and rank.
 Type common_type(Type a, const Type& b);
 
-/// As in "3", "?", or "$0" for a symbol.
+/// As in "3", "?", "$0" for a symbol, or "$0~512" for one with a typical value.
 std::string extent_text(int64_t extent);
 /// As in "float32[3,?]"; rank 0 is "float32[]".
 std::string to_string(const Type& type);

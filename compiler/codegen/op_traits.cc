@@ -12,6 +12,7 @@
 #include "runtime/op.h"
 #include "runtime/sum_order.h"
 #include "runtime/type.h"
+#include "compiler/ir/symbols.h"
 
 namespace dy2st::codegen {
 namespace {
@@ -39,10 +40,6 @@ bool has_few_terms(const ir::Operation& operation) {
   return operation.op != Op::kMatmul && terms <= kFewTerms;
 }
 
-bool is_float_sum(const ir::Operation& operation) {
-  return (operation.op == Op::kSum || operation.op == Op::kMatmul) &&
-         runtime::is_float(operation.result()->type.dtype);
-}
 
 }  // namespace
 
@@ -152,10 +149,8 @@ const ir::Value* total_source(const ir::Operation& operation) {
 
 Known sums_in_lanes(const ir::Operation& operation) {
   if (!is_float_sum(operation)) return Known::kNo;
-  const std::span result(operation.result()->type.extents);
   Known known = Known::kYes;
-  for (const int64_t later :
-       operation.op == Op::kMatmul ? result.last(1) : result.subspan(axis_of(operation))) {
+  for (const int64_t later : ir::extents_after_sum(operation)) {
     if (later == kDynamic) {
       known = Known::kAtRunTime;
     } else if (later != 1) {

@@ -184,7 +184,7 @@ class Placements::Chooser {
       use.needs_buffer |= takes_buffer(operation, input);
       usages_[input].merge(use);
     }
-    if (is_overwrite(operation)) overwritten_at_[operation.operands[0]] = time_;
+    if (is_overwrite(operation) || is_append(operation)) overwritten_at_[operation.operands[0]] = time_;
   }
 
   bool should_inline(const ir::Operation& operation, const Usage& usage, int loop_depth) const {

@@ -20,7 +20,7 @@ using llvm::Value;
 
 DType position_dtype(const ir::Operation& operation) {
   const int64_t terms = term_count(operation);
-  return terms >= 0 && terms <= std::numeric_limits<int32_t>::max() ? int32 : int64;
+  return terms != runtime::kDynamic && terms <= std::numeric_limits<int32_t>::max() ? int32 : int64;
 }
 
 }  // namespace

@@ -102,7 +102,9 @@ RegisterTile register_tile(const Nest& nest, const Placements& placements, const
     const int64_t beside_rows = nest.domain[last].is_static() ? target.vector_registers / 8 : 2;
     lanes = native * std::min<int64_t>(accumulators, tile.row_axis ? beside_rows : 8);
   }
-  tile.lanes = static_cast<int>(std::min(lanes, round_up(length)));
+  // A sum's lanes are part of its order, so only those that are sure to be idle can be left out.
+  const bool may_narrow = nest.reduction->lanes == 0 || nest.domain[last].is_static();
+  tile.lanes = static_cast<int>(may_narrow ? std::min(lanes, round_up(length)) : lanes);
   if (tile.row_axis) {
     const int64_t fit = accumulators / std::max<int64_t>(tile.lanes / native, 1);
     const int64_t rows = size_or_assumed(nest.domain[*tile.row_axis]);

@@ -80,8 +80,8 @@ inline bool has_effect(const Operation& operation) {
   return operation.kind == Kind::kCheck || operation.kind == Kind::kCall;
 }
 
-/// A function from the arguments of `body` to its yields. A symbol that follows the summed axis of
-/// a float sum or product is not 1, so that the order of the sum is known.
+/// A function from the arguments of `body` to its yields. Its symbols must have the values that
+/// SymbolLimits allows.
 struct Graph {
   Region body;
 };

@@ -151,8 +151,20 @@ class Parser {
                                                    : number_in<double>(token));
   }
 
+  int64_t parse_at_most(int64_t most) {
+    const std::string_view token = scanner_.next();
+    const int64_t number = number_in<uint32_t>(token);
+    if (number > most) scanner_.fail_expecting(token, "a smaller number");
+    return number;
+  }
+
+  int64_t parse_symbol() {
+    const int64_t argument = parse_at_most(runtime::kMostSymbols - 1);
+    return runtime::symbol(argument, scanner_.accept("~") ? parse_at_most(runtime::kLargestSymbol) : 0);
+  }
+
   int64_t parse_extent() {
-    if (scanner_.accept("$")) return runtime::symbol(number_in<uint16_t>(scanner_.next()));
+    if (scanner_.accept("$")) return parse_symbol();
     return scanner_.accept("?") ? runtime::kDynamic : number_in<int64_t>(scanner_.next());
   }
 

@@ -58,7 +58,7 @@ double assumed_numel(const Shape& shape) {
 
 Extent Shapes::constant_or_symbol(int64_t extent) const {
   if (runtime::is_constant(extent)) return {.size = extent};
-  return {.size = kDynamic, .origin = (*arguments_)[runtime::argument_of(extent)].get()};
+  return {.size = extent, .origin = (*arguments_)[runtime::argument_of(extent)].get()};
 }
 
 Extent Shapes::attribute(const Operation& operation, size_t index) const {

@@ -15,13 +15,15 @@ namespace dy2st::ir {
 /// A constant, the scalar `origin`, or an extent of the tensor `origin` that no other implies.
 /// Extents that compare equal are equal at run time.
 struct Extent {
-  int64_t size = 1;
+  int64_t size = 1;  // As a type has it.
   const Value* origin = nullptr;
   size_t axis = 0;
 
   bool is_static() const { return origin == nullptr; }
   bool is_unit() const { return size == 1; }
-  bool operator==(const Extent&) const = default;
+  bool operator==(const Extent& other) const {
+    return origin == other.origin && (is_static() ? size == other.size : axis == other.axis);
+  }
 };
 
 using Shape = std::vector<Extent>;
@@ -32,10 +34,12 @@ bool same_numel(const Shape& a, const Shape& b);
 /// The first axis whose extent is not a constant 1.
 std::optional<size_t> leading_axis(const Shape& shape);
 
-/// For choices of speed alone, a run-time extent is taken to be large.
+/// For choices of speed alone, a run-time extent with no typical value is taken to be large.
 inline constexpr int64_t kAssumedExtent = int64_t{1} << 20;
 constexpr int64_t assumed(int64_t extent) {
-  return runtime::is_constant(extent) ? extent : kAssumedExtent;
+  if (runtime::is_constant(extent)) return extent;
+  const int64_t typical = runtime::is_symbol(extent) ? runtime::typical_value(extent) : 0;
+  return typical != 0 ? typical : kAssumedExtent;
 }
 double assumed_numel(const Type& type);
 double assumed_numel(const Shape& shape);

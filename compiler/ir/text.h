@@ -17,6 +17,7 @@
 //     yield %8
 //   }
 //
+// An extent is a number, `?`, or a symbol: `$0`, or `$0~512` if it has a typical value.
 // The parser also takes words as the names of values, and `//` comments.
 #pragma once
 

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <thread>
 #include <vector>
+#include <numeric>
+#include <utility>
 
 #include "dy2st/error.h"
 #include "runtime/buffer.h"
@@ -188,6 +190,75 @@ TEST(Threads, VisitEachIndexOnceEvenWhenNested) {
     EXPECT_EQ(shares, std::min<int64_t>({count, 3, omp_get_thread_limit()}));
   }
   set_thread_count(before);
+}
+
+ArrayPtr append(const ArrayPtr& x, int64_t value) {
+  return run(Op::kConcat, {x, make<int64_t>({value})}, {0});
+}
+
+std::vector<int64_t> counting_then(int64_t count, const std::vector<int64_t>& rest) {
+  std::vector<int64_t> values(count);
+  std::iota(values.begin(), values.end(), 0);
+  values.insert(values.end(), rest.begin(), rest.end());
+  return values;
+}
+
+/// The numbers from 0, in a buffer with room for more.
+ArrayPtr grown_to(int64_t count) {
+  return append(append(run(Op::kIota, {}, {count - 2}), count - 2), count - 1);
+}
+
+TEST(Append, CopiesALinearNumberOfElements) {
+  constexpr int64_t kAppends = 20'000;
+  ArrayPtr x = make<int64_t>({});
+  int64_t copied = 0;
+  for (int64_t i = 0; i < kAppends; ++i) {
+    const ArrayPtr old = std::exchange(x, append(x, i));
+    if (x->data() != old->data()) copied += old->numel();
+  }
+  EXPECT_TRUE(holds(x, counting_then(kAppends, {})));
+  EXPECT_LT(copied, 6 * kAppends);
+}
+
+TEST(Append, TwoToOneArrayDoNotSeeEachOther) {
+  const ArrayPtr x = grown_to(300);
+  const ArrayPtr first = append(x, -1);
+  const ArrayPtr second = append(x, -2);
+  const ArrayPtr of_part = append(run(Op::kSlice, {first}, {0, 1, 299}), -3);
+  EXPECT_EQ(first->data(), x->data());
+  EXPECT_TRUE(holds(x, counting_then(300, {})));
+  EXPECT_TRUE(holds(first, counting_then(300, {-1})));
+  EXPECT_TRUE(holds(second, counting_then(300, {-2})));
+  EXPECT_TRUE(holds(of_part, counting_then(299, {-3})));
+}
+
+TEST(Append, AWriteToEitherArrayLeavesTheOther) {
+  for (const bool to_longer : {false, true}) {
+    ArrayPtr shorter = append(grown_to(299), 299);
+    ArrayPtr longer = append(shorter, 300);
+    ASSERT_EQ(longer->data(), shorter->data());
+    run_into(to_longer ? longer : shorter, Op::kNegate, {});
+    EXPECT_TRUE(holds(to_longer ? shorter : longer, counting_then(to_longer ? 300 : 301, {})));
+  }
+}
+
+TEST(Append, ThreadsMayAppendToOneArray) {
+  const ArrayPtr x = grown_to(300);
+  std::array<std::jthread, 4> threads;
+  std::array<ArrayPtr, 4> results;
+  for (int64_t i = 0; i < 4; ++i) threads[i] = std::jthread([&, i] { results[i] = append(x, -i); });
+  threads = {};
+  for (int64_t i = 0; i < 4; ++i) EXPECT_TRUE(holds(results[i], counting_then(300, {-i})));
+}
+
+TEST(Append, ReadsAFirstOperandOfAnyLayout) {
+  const ArrayPtr row = random<float>({1, 9}, 2);
+  for (const Layout layout : kLayouts) {
+    const ArrayPtr x = random<float>({40, 9}, layout);
+    std::vector<float> expected = read<float>(x);
+    for (const float value : read<float>(row)) expected.push_back(value);
+    EXPECT_TRUE(holds(run(Op::kConcat, {x, row}, {0}), expected)) << describe(x);
+  }
 }
 
 }  // namespace

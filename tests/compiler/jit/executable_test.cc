@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +13,9 @@
 #include <string>
 #include <thread>
 #include <vector>
+#include <stdexcept>
+#include <utility>
+#include <span>
 
 #include "absl/strings/substitute.h"
 #include "compiler/ir/text.h"
@@ -26,12 +30,6 @@ using runtime::Array;
 using runtime::ArrayPtr;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-ArrayPtr integer(int64_t value) {
-  ArrayPtr array = Array::allocate({int64, {}});
-  std::memcpy(array->data(), &value, sizeof(value));
-  return array;
-}
 
 testing::AssertionResult matches_eager(const std::string& text, const Arrays& arguments) {
   const ir::Graph graph = ir::parse(text);
@@ -66,6 +64,74 @@ TEST(Executable, ImpossibleExtentThrowsAndTheCodeStillWorks) {
                 ThrowsMessage<Error>(HasSubstr("an extent is negative or too large")));
   }
   EXPECT_EQ(execute(executable, {integer(20)}, 1).results[0]->numel(), 20);
+}
+
+TEST(Executable, FailedAllocationThrowsAndLeaksNothing) {
+  const Executable executable(ir::parse(R"(graph(%x : float32[?], %n : int64[]) {
+    %twice = concat %x, %x {0} : float32[?]
+    %echo = call %twice {1} "echo" : float32[?]
+    %numbers = iota %n {?} : int64[?]
+    yield %twice, %echo, %numbers
+  })"));
+  const Arrays arguments = {random_array({float32, {1000}}, 1), integer(int64_t{1} << 59)};
+  const auto heap_after = [&](int runs) {
+    for (int i = 0; i < runs; ++i) {
+      EXPECT_THAT([&] { execute(executable, arguments, 3); }, ThrowsMessage<Error>(HasSubstr("out of memory")));
+    }
+    return mallinfo2().uordblks;
+  };
+  const size_t before = heap_after(10);
+  EXPECT_LT(heap_after(100), before + 8000);  // The size of one `%twice`.
+}
+
+TEST(Executable, WhatTheHostThrowsEndsTheRun) {
+  const Executable executable(ir::parse(R"(graph() { call {0} "first"  call {1} "second"  yield })"));
+  int calls = 0;
+  const auto refuse = [&](int64_t /*id*/, std::span<const codegen::Operand> /*operands*/) -> ArrayPtr {
+    ++calls;
+    throw std::out_of_range("refused");
+  };
+  const codegen::Host host = refuse;
+  EXPECT_THROW(executable.run({}, {}, &host), std::out_of_range);
+  EXPECT_EQ(calls, 1);
+}
+
+TEST(Executable, AppendsInPlaceAlsoInABranchAndBesideAReadOfTheLastRow) {
+  const Executable executable(ir::parse(R"(graph(%first : int64[1,16], %trips : int64[]) {
+    %one = constant 1 : int64[]
+    %all, %n = while (%x = %first, %i = %one) : int64[?,16], int64[] {
+      %again = less %i, %trips : bool[]
+      %next = cond %again : int64[?,16] {
+        %end = subtract %i, %one : int64[]
+        %last = slice %x, %end {?, 1, 1, 0, 1, 16} : int64[1,16]
+        %row = add %last, %one : int64[1,16]
+        %longer = concat %x, %row {0} : int64[?,16]
+        %step = subtract %row, %last : int64[1,16]
+        call %longer, %step {0} "watch"
+        yield %longer
+      } else {
+        yield %x
+      }
+      %j = add %i, %one : int64[]
+      yield %again, %next, %j
+    }
+    yield %all
+  })"));
+  const std::array<int64_t, 16> first{};
+  const int64_t trips = 5000;
+  const void* place = nullptr;
+  int moves = 0;
+  const auto watch = [&](int64_t /*id*/, std::span<const codegen::Operand> operands) {
+    moves += std::exchange(place, operands[0].data) != operands[0].data ? 1 : 0;
+    return ArrayPtr();
+  };
+  const codegen::Host host = watch;
+  Arrays results(1);
+  executable.run(std::vector<Argument>{{first.data(), nullptr}, {&trips, nullptr}}, results, &host);
+  EXPECT_LT(moves, 30);
+  ASSERT_EQ(results[0]->numel(), trips * 16);
+  const auto* values = reinterpret_cast<const int64_t*>(results[0]->data());
+  for (int64_t i = 0; i < trips * 16; ++i) ASSERT_EQ(values[i], i / 16);
 }
 
 TEST(Executable, RefusesTheWrongNumberOfArguments) {

@@ -8,6 +8,7 @@
 #include <random>
 #include <utility>
 #include <vector>
+#include <map>
 
 #include "compiler/ir/builder.h"
 #include "dy2st/error.h"
@@ -33,10 +34,25 @@ struct Known {
   int64_t numel() const { return ir::Type{.extents = extents}.numel(); }
 };
 
+/// A value whose first extent depends on the data, the path or the trip, and its other extents.
+struct Rows {
+  ir::Value* value = nullptr;
+  Extents inner;
+
+  DType dtype() const { return value->type.dtype; }
+  Extents with_length(int64_t length) const {
+    Extents extents = inner;
+    extents.insert(extents.begin(), length);
+    return extents;
+  }
+};
+
 class Generator {
  public:
   explicit Generator(uint64_t seed) : engine_(seed), region_(&program_.graph.body) {
     dynamic_percent_ = chance(35) ? 40 : 0;
+    symbol_percent_ = chance(35) ? one_of(std::array{50, 95}) : 0;
+    changing_percent_ = chance(35) ? 45 : 0;
     wild_ = chance(25);
     // A few extents, so that values often fit together and their loops can be fused.
     constexpr std::array<int64_t, 16> kSizes = {0, 1,  2,  3,  3,  4,  5,  7,
@@ -53,6 +69,9 @@ class Generator {
     statements(4 + below(20));
     for (int64_t i = below(6); i >= 0; --i) region_->yields.push_back(one_of(scope_).value);
     region_->yields.push_back(scope_.back().value);
+    for (const Rows& rows : changing_) {
+      if (chance(40) || &rows == &changing_.back()) region_->yields.push_back(rows.value);
+    }
     return std::move(program_);
   }
 
@@ -94,8 +113,30 @@ class Generator {
   Known argument(DType dtype, const Extents& extents) {
     program_.arguments.push_back(random_array({dtype, extents}, engine_(), wild_));
     ir::Type type{dtype, extents};
-    for (int64_t& extent : type.extents) extent = chance(dynamic_percent_) ? kDynamic : extent;
-    return {program_.graph.body.add_argument(type), extents};
+    ir::Value* value = program_.graph.body.add_argument(type);
+    for (int64_t& extent : value->type.extents) extent = chance(dynamic_percent_) ? kDynamic : perhaps_symbol(extent);
+    return {value, extents};
+  }
+
+  /// Equal numbers are mostly one symbol. Its typical value may be far from the truth.
+  int64_t perhaps_symbol(int64_t n) {
+    if (!chance(symbol_percent_) || (n <= 1 && chance(60))) return n;
+    if (!symbols_.contains(n) || chance(5)) {
+      const int64_t typical = one_of(std::array<int64_t, 5>{0, n, n, 3, 5000});
+      symbols_[n] = runtime::symbol(std::ssize(program_.arguments), typical);
+      program_.arguments.push_back(test::integer(n));
+      program_.graph.body.add_argument({int64, {}});
+    }
+    return symbols_[n];
+  }
+
+  /// As SymbolLimits asks of what a float sum reads.
+  Known without_unit_symbols(const Known& x) const {
+    for (int64_t axis = 0; axis < x.rank(); ++axis) {
+      if (x.extents[axis] != 1 || !runtime::is_symbol(x.value->type.extents[axis])) continue;
+      return {op(Op::kReshape, {x.value}, {x.extents.begin(), x.extents.end()}), x.extents};
+    }
+    return x;
   }
 
   Known cast(const Known& x, DType dtype) const {
@@ -103,13 +144,16 @@ class Generator {
     return {op(Op::kCast, {x.value}, {static_cast<int64_t>(dtype)}), x.extents};
   }
 
-  /// Passes some attributes as operands, but never a step.
+  /// Passes some sizes as operands, and some as symbols.
   ir::Value* with_attributes(Op kind, std::vector<ir::Value*> operands, ir::Attributes attributes) {
-    const bool window = kind == Op::kSlice || kind == Op::kUpdate;
     for (size_t i = 0; i < attributes.size(); ++i) {
-      const bool is_start = window && i % 3 == 0;
-      if ((window && i % 3 == 1) || !chance(is_start ? 20 : dynamic_percent_)) continue;
-      operands.push_back(run_time_number(std::exchange(attributes[i], kDynamic)));
+      const runtime::AttributeRole role = runtime::attribute_role(kind, i);
+      if (role == runtime::AttributeRole::kOther) continue;
+      if (chance(role == runtime::AttributeRole::kStart ? 20 : dynamic_percent_)) {
+        operands.push_back(run_time_number(std::exchange(attributes[i], kDynamic)));
+      } else {
+        attributes[i] = perhaps_symbol(attributes[i]);
+      }
     }
     return op(kind, std::move(operands), std::move(attributes));
   }
@@ -162,14 +206,33 @@ class Generator {
       } else if (kind < 11) {
         const int64_t limit = chance(95) ? 1 : 0;
         builder().check(op(Op::kLess, {zero_, integer(limit)}), {}, below(1000), "failed");
+      } else if (kind < 13) {
+        call();
+      } else if (chance(changing_percent_)) {
+        changing_.push_back(change(recent_rows()));
       } else {
         scope_.push_back(primitive(recent()));
       }
     }
   }
 
+  /// Passes on some values, and perhaps gets the first back.
+  void call() {
+    const Known x = recent();
+    const Rows rows = changing_.empty() ? Rows{x.value, {}} : recent_rows();
+    const int64_t id = 2 * calls_++;
+    if (chance(30)) {
+      builder().call({x.value, rows.value}, id, "log", nullptr);
+    } else if (changing_.empty() || chance(50)) {
+      scope_.push_back({builder().call({x.value}, id + 1, "echo", &x.value->type), x.extents});
+    } else {
+      changing_.push_back({builder().call({rows.value, x.value}, id + 1, "echo", &rows.value->type), rows.inner});
+    }
+  }
+
   Known primitive(const Known& x) {
     const int64_t kind = below(100);
+    if (kind < 5 && x.rank() > 0) return routine(x);
     if (kind < 42) return elementwise(x);
     if (kind < 46) return reshape(x);
     if (kind < 49) return view(Op::kBroadcast, x, any_shape(x.extents));
@@ -230,6 +293,7 @@ class Generator {
         one_of(std::array{Op::kSum, Op::kSum, Op::kMax, Op::kMin, Op::kArgMax, Op::kArgMin});
     if (kind == Op::kSum && x.dtype() == bool_) x = cast(x, int32);
     if (chance(30)) x = view(Op::kReshape, x, {x.numel()});
+    if (kind == Op::kSum) x = without_unit_symbols(x);
     const int64_t axis = below(x.rank());
     Known result{op(kind, {x.value}, {axis}), x.extents};
     result.extents.erase(result.extents.begin() + axis);
@@ -323,22 +387,185 @@ class Generator {
     right[x.rank() - 2] = x.extents.back();
     right.back() = result.back() = n;
     if (!fits(right) || !fits(result) || x.numel() * n > 20 * kMostElements) return x;
-    return {op(Op::kMatmul, {x.value, shaped(x.dtype(), right).value}), result};
+    return {op(Op::kMatmul, {x.value, without_unit_symbols(shaped(x.dtype(), right)).value}), result};
   }
+
+  Known routine(Known x) {
+    if (x.dtype() == bool_) x = cast(x, float32);
+    if (chance(30)) return {op(Op::kCumulativeSum, {x.value}, {below(x.rank())}), x.extents};
+    if (chance(40)) {
+      return {op(Op::kSearchSorted, {sorted(shaped(x.dtype(), {one_of(sizes_)}).value), x.value}), x.extents};
+    }
+    Extents result = x.extents;
+    result[0] = one_of(sizes_);
+    return fits(result) ? Known{reduce_segments(x.value, result[0]), result} : x;
+  }
+
+  ir::Value* sorted(ir::Value* x) const {
+    return op(Op::kTake, {x, op(Op::kArgSort, {x}, {0})}, {0});
+  }
+
+  ir::Value* reduce_segments(ir::Value* x, int64_t count) {
+    ir::Value* cuts = op(Op::kMultiply, {iota(count + 1).value, length_of(x)});
+    ir::Value* splits = op(Op::kFloorDivide, {cuts, integer(count)});
+    const Op kind = one_of(std::array{Op::kSum, Op::kSum, Op::kMultiply, Op::kMax, Op::kMin});
+    return with_attributes(Op::kReduceSegments, {x, splits}, {static_cast<int64_t>(kind), count});
+  }
+
+  // Extents that change.
+
+  ir::Value* length_of(ir::Value* x) const { return op(Op::kExtent, {x}, {0}); }
+
+  /// Some number from 0 to `most`.
+  ir::Value* up_to(ir::Value* most) {
+    return op(Op::kFloorMod, {shaped(int64, {}).value, op(Op::kAdd, {most, integer(1)})});
+  }
+
+  Rows recent_rows() {
+    if (!changing_.empty() && chance(90)) return chance(70) ? changing_.back() : one_of(changing_);
+    const Rows rows{nullptr, one_of(std::array{Extents{}, Extents{}, Extents{1}, Extents{3}, Extents{17}, Extents{2, 5}})};
+    const DType dtype = one_of(std::array{int32, int64, float32, float32, float64});
+    return some_of({shaped(dtype, rows.with_length(one_of(std::array{0, 1, 2, 5, 40, 300}))).value, rows.inner});
+  }
+
+  /// The attributes of a window of whole rows, whose start and length are operands.
+  static ir::Attributes window_of_rows(const Rows& x) {
+    ir::Attributes attributes = {kDynamic, 1, kDynamic};
+    for (const int64_t extent : x.inner) attributes.insert(attributes.end(), {0, 1, extent});
+    return attributes;
+  }
+
+  /// A start and a length.
+  std::pair<ir::Value*, ir::Value*> some_range(const Rows& x) {
+    ir::Value* start = chance(50) ? zero_ : up_to(length_of(x.value));
+    ir::Value* rest = op(Op::kSubtract, {length_of(x.value), start});
+    return {start, chance(50) ? rest : up_to(rest)};
+  }
+
+  Rows some_of(const Rows& x) {
+    const auto [start, length] = some_range(x);
+    return {op(Op::kSlice, {x.value, start, length}, window_of_rows(x)), x.inner};
+  }
+
+  /// `value` through a broadcast or a reshape, with as many rows as `x`.
+  ir::Value* with_rows_of(const Rows& x, Op kind, ir::Value* value, const Extents& extents) const {
+    return op(kind, {value, length_of(x.value)}, {extents.begin(), extents.end()});
+  }
+
+  Rows append(const Rows& x) {
+    std::vector<ir::Value*> pieces = {x.value, shaped(x.dtype(), x.with_length(below(3))).value};
+    if (chance(20)) pieces.push_back(filter(x, 3).value);
+    if (chance(10)) std::swap(pieces[0], pieces[1]);
+    return {op(Op::kConcat, pieces, {0}), x.inner};
+  }
+
+  /// The numbers of some rows, by their elements, among the first `most`.
+  ir::Value* some_positions(const Rows& x, int64_t most) {
+    ir::Value* keys = x.value;
+    while (keys->type.rank() > 1) keys = op(Op::kMax, {keys}, {1});
+    ir::Value* early = op(Op::kLess, {op(Op::kIota, {length_of(x.value)}, {kDynamic}), integer(most)});
+    ir::Value* low = op(Op::kLess, {keys, shaped(x.dtype(), {}).value});
+    return op(Op::kNonzero, {op(Op::kAnd, {early, low})});
+  }
+
+  Rows filter(const Rows& x, int64_t most) {
+    return {op(Op::kTake, {x.value, some_positions(x, most)}, {0}), x.inner};
+  }
+
+  Rows combine(const Rows& x) {
+    const Op kind = one_of(std::array{Op::kAdd, Op::kMultiply, Op::kMaximum});
+    ir::Value* other = chance(30) ? x.value : with_rows_of(x, Op::kBroadcast, shaped(x.dtype(), x.inner).value, x.with_length(kDynamic));
+    return {chance(50) ? op(kind, {x.value, other}) : op(kind, {other, x.value}), x.inner};
+  }
+
+  Rows overwrite(const Rows& x) {
+    ir::Value* number = shaped(x.dtype(), {}).value;
+    if (chance(50)) return {op(Op::kPut, {x.value, some_positions(x, 100), number}, {0}), x.inner};
+    const auto [start, length] = some_range(x);
+    ir::Value* first = op(Op::kSlice, {x.value, zero_, length}, window_of_rows(x));
+    return {op(Op::kUpdate, {x.value, op(Op::kAdd, {first, number}), start, length}, window_of_rows(x)), x.inner};
+  }
+
+  /// Sums with the changing extent after the summed axis, where it may be 1.
+  Rows sum_across(const Rows& x) {
+    const int64_t terms = one_of(std::array{3, 40, 150});
+    ir::Value* flat = op(Op::kReshape, {x.value, op(Op::kMultiply, {length_of(x.value), integer(ir::Type{.extents = x.inner}.numel())})}, {kDynamic});
+    const Rows line = some_of({op(Op::kSlice, {flat, op(Op::kMinimum, {length_of(flat), integer(one_of(std::array{1, 2, 50}))})}, {0, 1, kDynamic}), {}});
+    const Extents extents = {terms, kDynamic};
+    ir::Value* column = with_rows_of(line, Op::kBroadcast, shaped(x.dtype(), {terms, 1}).value, extents);
+    ir::Value* matrix = op(Op::kMultiply, {column, with_rows_of(line, Op::kBroadcast, line.value, extents)});
+    if (chance(50)) return {op(Op::kSum, {matrix}, {0}), {}};
+    ir::Value* product = op(Op::kMatmul, {shaped(x.dtype(), {3, terms}).value, matrix});
+    return {op(Op::kPermute, {product}, {1, 0}), {3}};
+  }
+
+  /// Something of known extents that depends on all the rows.
+  Known summary(const Rows& x) {
+    if (chance(20)) return {length_of(x.value), {}};
+    if (chance(20)) return {reduce_segments(x.value, 3), x.with_length(3)};
+    const Extents extents = x.with_length(kDynamic);
+    return {op(chance(60) ? Op::kSum : Op::kMax, {with_rows_of(x, Op::kReshape, x.value, extents)}, {0}), x.inner};
+  }
+
+  Rows change(const Rows& x) {
+    const int64_t kind = below(100);
+    if (kind < 20) return append(x);
+    if (kind < 40) return combine(x);
+    if (kind < 50) return some_of(x);
+    if (kind < 58) return filter(x, 100);
+    if (kind < 66) return overwrite(x);
+    if (kind < 74) return sum_across(x);
+    if (kind < 77) return {op(Op::kCumulativeSum, {x.value}, {0}), x.inner};
+    if (kind < 82 && x.inner.empty()) return {op(Op::kSearchSorted, {sorted(x.value), some_of(x).value}), {}};
+    if (kind < 85 && x.inner.size() == 1) {
+      const int64_t n = one_of(std::array{1, 3, 17});
+      return {op(Op::kMatmul, {x.value, without_unit_symbols(shaped(x.dtype(), {x.inner[0], n})).value}), {n}};
+    }
+    scope_.push_back(summary(x));
+    return x;
+  }
+
+  /// The latest rows that can take the place of `old`, with only the first extent unknown.
+  ir::Value* successor(const Rows& old) {
+    const auto found = std::find_if(changing_.rbegin(), changing_.rend(), [&](const Rows& rows) {
+      return rows.dtype() == old.dtype() && rows.inner == old.inner;
+    });
+    Rows next = found != changing_.rend() && chance(80) ? *found : old;
+    if (chance(60)) next = append(next);
+    if (next.value->type == state_type(old)) return next.value;
+    return with_rows_of(next, Op::kReshape, next.value, old.with_length(kDynamic));
+  }
+
+  static ir::Type state_type(const Rows& x) { return {x.dtype(), x.with_length(kDynamic)}; }
+
+  std::vector<Rows> some_rows() {
+    std::vector<Rows> values(changing_percent_ == 0 ? 0 : below(3));
+    for (Rows& value : values) value = recent_rows();
+    return values;
+  }
+
+  // Control flow.
 
   /// The same elements, as a value that can flow into `like`.
   ir::Value* conforming(const Known& x, const ir::Type& like) const {
-    if (x.value->type == like || (!like.is_static() && x.value->type.is_static())) return x.value;
-    return op(Op::kReshape, {x.value}, {x.extents.begin(), x.extents.end()});
+    const auto flows = [](int64_t from, int64_t to) { return from == to || to == kDynamic; };
+    if (std::ranges::equal(x.value->type.extents, like.extents, flows)) return x.value;
+    ir::Attributes extents(x.extents.begin(), x.extents.end());
+    for (size_t axis = 0; axis < extents.size(); ++axis) {
+      if (like.extents[axis] != kDynamic) extents[axis] = like.extents[axis];
+    }
+    return op(Op::kReshape, {x.value}, extents);
   }
 
   template <class Body>
   void within(ir::Region& region, Body body) {
     ir::Region* outer = std::exchange(region_, &region);
     const size_t known = scope_.size();
+    const size_t changing = changing_.size();
     ++depth_;
     body();
     --depth_;
+    changing_.resize(changing);
     scope_.resize(known);
     region_ = outer;
   }
@@ -350,7 +577,8 @@ class Generator {
   }
 
   void cond() {
-    std::vector<Known> results = some_values();
+    const std::vector<Known> results = some_values();
+    const std::vector<Rows> rows = some_rows();
     // A result may be undefined on one path, or differ in shape, only if the path is known.
     const bool decided = chance(40);
     const int64_t taken = below(2);
@@ -370,12 +598,16 @@ class Generator {
           }
           region_->yields.push_back(value);
         }
+        for (const Rows& old : rows) region_->yields.push_back(successor(old));
       });
     }
     const ir::Operation* made =
         builder().cond(condition, std::move(branches[0]), std::move(branches[1]));
     for (size_t i = 0; i < results.size(); ++i)
       scope_.push_back({made->result(i), results[i].extents});
+    for (size_t i = 0; i < rows.size(); ++i) {
+      changing_.push_back({made->result(results.size() + i), rows[i].inner});
+    }
   }
 
   void loop() {
@@ -390,7 +622,10 @@ class Generator {
     ir::Value* counter = body.add_argument({int64, {}});
     ir::Value* history = body.add_argument({float32, {kDynamic}});  // It grows on each trip.
     initial.insert(initial.end(), {zero_, cast(iota(0), float32).value});
+    const std::vector<Rows> rows = some_rows();
+    for (const Rows& old : rows) initial.push_back(successor(old));
     within(body, [&] {
+      for (const Rows& old : rows) changing_.push_back({body.add_argument(state_type(old)), old.inner});
       scope_.push_back({counter, {}});
       for (size_t i = 0; i < state.size(); ++i)
         scope_.push_back({body.arguments[i].get(), state[i].extents});
@@ -404,8 +639,12 @@ class Generator {
       }
       body.yields.insert(body.yields.end(),
                          {next, op(Op::kConcat, {history, shaped(float32, {3}).value}, {0})});
+      for (const Rows& old : rows) body.yields.push_back(successor(old));
     });
     const ir::Operation* made = builder().loop(initial, std::move(body));
+    for (size_t i = 0; i < rows.size(); ++i) {
+      changing_.push_back({made->result(state.size() + 2 + i), rows[i].inner});
+    }
     if (dynamic_percent_ != 0) scope_.push_back({made->result(state.size() + 1), {3 * trips}});
     for (size_t i = 0; i < state.size(); ++i) scope_.push_back({made->result(i), state[i].extents});
   }
@@ -431,7 +670,12 @@ class Generator {
   std::vector<Known> scope_;
   std::vector<int64_t> sizes_;
   ir::Value* zero_ = nullptr;
+  std::vector<Rows> changing_;
+  std::map<int64_t, int64_t> symbols_;  // By value.
+  int64_t calls_ = 0;
   int dynamic_percent_ = 0;
+  int symbol_percent_ = 0;
+  int changing_percent_ = 0;
   bool wild_ = false;
   int depth_ = 0;
 };

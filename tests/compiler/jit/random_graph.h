@@ -13,7 +13,8 @@ struct Program {
   Arrays arguments;
 };
 
-/// Every op and dtype, with odd and empty shapes, run-time extents, checks, branches and loops.
+/// Every op and dtype, with odd and empty shapes, symbols, run-time extents that change between
+/// trips and branches, checks, calls, branches and loops.
 Program random_program(uint64_t seed);
 
 }  // namespace dy2st::jit::test

@@ -26,11 +26,18 @@ auto with_type(DType dtype, Body body) {
   return dtype == float32 ? body(float{}) : body(double{});
 }
 
+ArrayPtr answer(int64_t id, const Arrays& operands, Arrays& log) {
+  log.push_back(integer(id));
+  log.insert(log.end(), operands.begin(), operands.end());
+  return id % 2 == 1 ? operands[0] : nullptr;
+}
+
 class Interpreter {
  public:
   Outcome run(const ir::Graph& graph, const Arrays& arguments) {
+    arguments_ = arguments;
     Arrays results = run(graph.body, arguments);
-    return {std::move(results), failed_check_};
+    return {std::move(results), failed_check_, calls_};
   }
 
  private:
@@ -49,7 +56,7 @@ class Interpreter {
       case ir::Kind::kPrimitive: {
         std::vector<const ArrayPtr*> pointers;
         for (const ArrayPtr& operand : operands) pointers.push_back(&operand);
-        return {runtime::evaluate(operation.op, pointers, operation.attributes)};
+        return {runtime::evaluate(operation.op, pointers, bind(operation.attributes))};
       }
       case ir::Kind::kConstant:
         return {filled(operation.result()->type, operation.attributes[0])};
@@ -58,6 +65,10 @@ class Interpreter {
       case ir::Kind::kCheck:
         if (!holds(operands[0])) failed_check_ = operation.attributes[0];
         return {};
+      case ir::Kind::kCall:
+        operands = {answer(operation.attributes[0], operands, calls_)};
+        operands.resize(operation.results.size());
+        return operands;
       case ir::Kind::kCond:
         return run(operation.regions[holds(operands[0]) ? 0 : 1], {});
       case ir::Kind::kWhile:
@@ -79,7 +90,18 @@ class Interpreter {
 
   static bool holds(const ArrayPtr& flag) { return *flag->data() != std::byte{0}; }
 
-  static ArrayPtr filled(ir::Type type, int64_t bits) {
+  /// Gives each symbol its value.
+  template <class Sizes>
+  Sizes bind(Sizes sizes) const {
+    for (int64_t& size : sizes) {
+      if (!runtime::is_symbol(size)) continue;
+      size = *reinterpret_cast<const int64_t*>(arguments_[runtime::argument_of(size)]->data());
+    }
+    return sizes;
+  }
+
+  ArrayPtr filled(ir::Type type, int64_t bits) const {
+    type.extents = bind(type.extents);
     std::ranges::replace(type.extents, runtime::kDynamic, 0);
     ArrayPtr array = Array::allocate(type);
     with_type(type.dtype, [&]<class T>(T) {
@@ -91,7 +113,9 @@ class Interpreter {
   }
 
   std::unordered_map<const ir::Value*, ArrayPtr> arrays_;
+  Arrays arguments_;
   std::optional<int64_t> failed_check_;
+  Arrays calls_;
 };
 
 template <class T>
@@ -102,6 +126,21 @@ testing::AssertionResult same_elements(const Array& actual, const Array& expecte
     const bool same = a[i] == b[i] && std::signbit(a[i]) == std::signbit(b[i]);
     if (same || (std::isnan(a[i]) && std::isnan(b[i]))) continue;
     return testing::AssertionFailure() << "element " << i << " is " << a[i] << ", not " << b[i];
+  }
+  return testing::AssertionSuccess();
+}
+
+testing::AssertionResult same_arrays(const Arrays& actual, const Arrays& expected, const char* what) {
+  if (actual.size() != expected.size()) {
+    return testing::AssertionFailure() << actual.size() << " arrays, not " << expected.size() << ", in " << what;
+  }
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const Array& a = *actual[i];
+    const Array& b = *expected[i];
+    auto same = a.type() == b.type()
+                    ? with_type(a.type().dtype, [&]<class T>(T) { return same_elements<T>(a, b); })
+                    : testing::AssertionFailure() << "the type is " << to_string(a.type()) << ", not " << to_string(b.type());
+    if (!same) return same << " in array " << i << " of " << what;
   }
   return testing::AssertionSuccess();
 }
@@ -139,8 +178,18 @@ Outcome execute(const Executable& executable, const Arrays& arguments, size_t re
   for (const ArrayPtr& array : arguments) {
     passed.push_back({array->contiguous_data(), array->type().extents.data()});
   }
-  Outcome outcome{Arrays(results), std::nullopt};
-  if (const auto failure = executable.run(passed, outcome.results)) return {{}, failure->id};
+  Outcome outcome{Arrays(results), std::nullopt, {}};
+  const auto log_call = [&](int64_t id, std::span<const codegen::Operand> operands) {
+    Arrays copies;
+    for (const codegen::Operand& operand : operands) {
+      copies.push_back(runtime::copy(*Array::borrow(operand.type(), operand.data)));
+    }
+    return answer(id, copies, outcome.calls);
+  };
+  const codegen::Host host = log_call;
+  if (const auto failure = executable.run(passed, outcome.results, &host)) {
+    return {{}, failure->id, outcome.calls};
+  }
   return outcome;
 }
 
@@ -150,17 +199,14 @@ testing::AssertionResult identical(const Outcome& actual, const Outcome& expecte
            << "the failed check is " << testing::PrintToString(actual.failed_check) << ", not "
            << testing::PrintToString(expected.failed_check);
   }
-  for (size_t i = 0; i < expected.results.size(); ++i) {
-    const Array& a = *actual.results[i];
-    const Array& b = *expected.results[i];
-    if (a.type() != b.type()) {
-      return testing::AssertionFailure()
-             << "result " << i << " is " << to_string(a.type()) << ", not " << to_string(b.type());
-    }
-    auto same = with_type(a.type().dtype, [&]<class T>(T) { return same_elements<T>(a, b); });
-    if (!same) return same << " in result " << i;
-  }
-  return testing::AssertionSuccess();
+  auto same = same_arrays(actual.calls, expected.calls, "the log of calls");
+  return same ? same_arrays(actual.results, expected.results, "the results") : same;
+}
+
+ArrayPtr integer(int64_t value) {
+  ArrayPtr array = Array::allocate({int64, {}});
+  *reinterpret_cast<int64_t*>(array->data()) = value;
+  return array;
 }
 
 ArrayPtr random_array(const ir::Type& type, uint64_t seed, bool wild) {
