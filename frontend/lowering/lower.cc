@@ -215,8 +215,15 @@ class Lowerer {
         break;
       case Code::kCheck:
         build.check(operands[0], {operands.begin() + 1, operands.end()}, statement.ordinal,
-                    std::string(tape_.checks()[statement.ordinal].complaint.cause));
+                    tape_.checks()[statement.ordinal].complaint.cause);
         break;
+      case Code::kCall:
+      case Code::kQuery: {
+        const int64_t id = instruction.attributes[0];
+        result = build.call(std::move(operands), id, tape_.calls()[id].what,
+                            instruction.result != 0 ? &tape_.type(instruction.result) : nullptr);
+        break;
+      }
       case Code::kIf:
         branch(statement, operands[0], scope);
         break;

@@ -11,7 +11,15 @@ using trace::Code;
 
 class Nester {
  public:
-  explicit Nester(const trace::Tape& tape) : instructions_(tape.decode()) {}
+  explicit Nester(const trace::Tape& tape) : instructions_(tape.decode()) {
+    for (trace::Instruction feed : instructions_) {
+      if (feed.code != Code::kFeed) continue;
+      feed.code = Code::kCopy;
+      std::vector<trace::Instruction>& copies = feeds_[feed.operands[0]];
+      if (std::ranges::count(copies, feed.result, &trace::Instruction::result) == 0)
+        copies.push_back(feed);
+    }
+  }
 
   /// The graph's body or a loop's, with the assignments whose home it is in front.
   Sequence home() {
@@ -31,6 +39,7 @@ class Nester {
       statement.instruction = instructions_[next_++];
       const Code code = statement.instruction.code;
       if (code == Code::kElse || code == Code::kEnd) break;
+      if (code == Code::kFeed) continue;
       statement.ordinal = counts_[code]++;
       if (code == Code::kLoop) statement.body = home();
       if (code == Code::kIf) {
@@ -39,13 +48,26 @@ class Nester {
       }
       const bool has_home = (code == Code::kInput || code == Code::kConstant) &&
                             statement.instruction.attributes[0] != trace::kHere;
-      (has_home ? homes_[statement.instruction.attributes[0]] : statements)
-          .push_back(std::move(statement));
+      Sequence& place = has_home ? homes_[statement.instruction.attributes[0]] : statements;
+      add(std::move(statement), place);
     }
     return statements;
   }
 
+  /// Adds a statement, and the copies of its result to the variables that it feeds.
+  void add(Statement statement, Sequence& place) const {
+    const auto fed = feeds_.find(statement.instruction.result);
+    place.push_back(std::move(statement));
+    if (fed == feeds_.end()) return;
+    for (const trace::Instruction& instruction : fed->second) {
+      Statement copy;
+      copy.instruction = instruction;
+      add(std::move(copy), place);
+    }
+  }
+
   std::vector<trace::Instruction> instructions_;
+  absl::flat_hash_map<Var, std::vector<trace::Instruction>> feeds_;
   size_t next_ = 0;
   std::vector<Sequence> homes_;
   absl::flat_hash_map<Code, int64_t> counts_;
@@ -80,6 +102,8 @@ void propagate(Sequence& statements, VarSet& live, Program& program) {
         program.live_at_label[instruction.attributes[0]] = live;
         break;
       case Code::kCheck:
+      case Code::kCall:
+        live.erase(instruction.result);
         break;
       default:
         statement.needed = live.erase(instruction.result) != 0;

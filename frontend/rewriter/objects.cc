@@ -275,13 +275,12 @@ std::string Printer::construct(const CXXConstructExpr* node, const Place& place)
   std::vector<Piece> pieces;
   if (kind == Callee::kLibrary && arguments.size() == 1 && arguments[0]->isPRValue() &&
       unit_.types.is_number(arguments[0]->getType()) && !is_constant(arguments[0])) {
-    if (!is_library(type, {"Scalar", "Operand", "Index"})) {
-      return with(node,
-                  {piece(arguments[0], host(arguments[0], "the axis, extent or bound", true))});
+    if (!is_library(type, {"Scalar", "Operand", "Index", "Integer", "Bound"})) {
+      return with(node, {piece(arguments[0], host(arguments[0], "the value of", true))});
     }
-    return with(
-        node, {piece(arguments[0], StrCat("::dy2st::", name_of(constructor->getParent()).str(), "(",
-                                          value(arguments[0]), ")"))});
+    return with(node, {piece(arguments[0],
+                             StrCat("::", constructor->getParent()->getQualifiedNameAsString(), "(",
+                                    value(arguments[0]), ")"))});
   }
   if (kind == Callee::kElsewhere || kind == Callee::kUnknown) {
     untraced(Impact::kAnything, name + ", which has no staged copy here,");

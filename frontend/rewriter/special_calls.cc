@@ -2,6 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "frontend/rewriter/printer.h"
 
@@ -12,6 +13,15 @@ using absl::StrCat;
 using absl::Substitute;
 
 namespace {
+
+/// A method of dy2st's that gives a number may have a twin that leaves it unknown: `staged_size`
+/// for `size`. Empty if it has none.
+std::string staged_twin(const CXXMethodDecl* method) {
+  if (!in_library(method)) return "";
+  const std::string name =
+      "staged_" + (method->getOverloadedOperator() == OO_Subscript ? "at" : name_of(method).str());
+  return method->getParent()->lookup(&method->getASTContext().Idents.get(name)).empty() ? "" : name;
+}
 
 const CallExpr* standard_call(const Expr* node, std::initializer_list<llvm::StringRef> names) {
   const auto* call = dyn_cast<CallExpr>(node->IgnoreUnlessSpelledInSource());
@@ -60,6 +70,10 @@ std::optional<std::string> Printer::algorithm(const Expr* node) {
             operation->getArg(1), node};
   }
   if (test && BinaryOperator::isEqualityOp(test->Opcode)) {
+    if (is_library(test->LHS->getType(), {"Shape"}) && as_written(test->LHS) != nullptr) {
+      return Substitute("$0Num<bool>(($1).staged_equals($2))$3", kStaged, native(test->LHS),
+                        native(test->RHS), test->Opcode == BO_NE ? ".inverted()" : "");
+    }
     const CallExpr* find = standard_call(test->LHS, {"find"});
     const bool is_membership = find != nullptr && find->getNumArgs() == 3 &&
                                object_of(find) == nullptr &&
@@ -128,6 +142,12 @@ std::optional<std::string> Printer::special_number(const CallExpr* node) {
   }
   if (object == nullptr) return std::nullopt;
   const QualType type = object_type(node);
+  if (const std::string twin = staged_twin(cast<CXXMethodDecl>(callee)); !twin.empty()) {
+    std::vector<std::string> arguments;
+    for (const Expr* given : arguments_of(node)) arguments.push_back(native(given));
+    return Substitute("$0Num<$1>(($2).$3($4))", kStaged, spelled(node->getType()), referent(object),
+                      twin, absl::StrJoin(arguments, ", "));
+  }
   const bool is_test = isa<CXXConversionDecl>(callee);
   if (is_tensor(type) && name_of(callee) == "defined") {
     return Substitute("$0Num<bool>($0is_defined($1))", kStaged, referent(object));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -52,29 +53,30 @@ Plan make_plan(const Call& call, Op op, const Operand& a, const Operand& b) {
 }
 
 /// Integers cannot be divided by zero or raised to a negative power.
-void check_right_operand(const Call& call, Plan plan, const Operand& operand, const Tensor& right,
-                         const Extents& result) {
+void check_right_operand(const Call& call, Plan plan, const Operand& operand, const Tensor& left,
+                         const Tensor& right) {
   const bool divides = plan.op == Op::kFloorDivide || plan.op == Op::kFloorMod;
   if (!runtime::is_integer(plan.dtype) || (!divides && plan.op != Op::kPow)) return;
-  if (std::ranges::find(result, 0) != result.end()) return;
-  const char* const cause =
-      divides ? "integer division by zero" : "an integer cannot have a negative power";
-  if (operand.tensor() == nullptr && operand.scalar().number().known()) {
-    const auto value = operand.scalar().number().as<int64_t>();
-    if (divides ? value == 0 : value < 0) call.fail(cause);
-    return;
-  }
-  const Tensor ok =
-      primitive(divides ? Op::kNotEqual : Op::kLessEqual, {constant(0, plan.dtype), right});
-  call.check(reduce_all(Op::kMin, ok), {}, cause);
+  const auto is_allowed = [&] {
+    if (operand.tensor() != nullptr) {
+      const Op test = divides ? Op::kNotEqual : Op::kLessEqual;
+      return Fact(reduce_all(Op::kMin, primitive(test, {constant(0, plan.dtype), right})));
+    }
+    const Dim value(staged::convert(operand.scalar().number(), staged::Kind::kI64));
+    return divides ? value != 0 : value >= 0;
+  }();
+  if (is_allowed.is(true)) return;
+  call.require(is_allowed | (count_of(left) == 0),
+               divides ? "integer division by zero" : "an integer cannot have a negative power");
 }
 
-Tensor run(const Call& call, Plan plan, const Operand& a, const Operand& b,
-           const Extents& extents) {
+Tensor run(const Call& call, Plan plan, const Operand& a, const Operand& b) {
+  const std::optional<Dims> dims = stretch_for(call, {&a, &b});
   Input left(call, a, plan.dtype);
   Input right(call, b, plan.dtype);
-  check_right_operand(call, plan, b, right.tensor(), extents);
-  return primitive(plan.op, {left.stretched(extents), right.stretched(extents)});
+  const Tensor& first = left.stretched(dims);
+  check_right_operand(call, plan, b, first, right.tensor());
+  return primitive(plan.op, {first, right.stretched(dims)});
 }
 
 Tensor named_binary(std::string_view name, Op op, const Operand& a, const Operand& b) {
@@ -89,25 +91,24 @@ Tensor& named_compound(std::string_view name, Op op, Tensor& x, const Operand& y
 }  // namespace
 
 Tensor binary(const Call& call, Op op, const Operand& a, const Operand& b) {
-  const Plan plan = make_plan(call, op, a, b);
-  return run(call, plan, a, b, call.common_extents(extents_of(a), extents_of(b)));
+  return run(call, make_plan(call, op, a, b), a, b);
 }
 
 void compound(const Call& call, Op op, Tensor& x, const Operand& y) {
-  const Type type = type_of(x);
+  const DType dtype = x.dtype();
   const Plan plan = make_plan(call, op, x, y);
-  if (category(plan.dtype) != category(type.dtype)) {
-    call.fail(
-        absl::StrCat("the ", text(plan.dtype), " result cannot be stored as ", text(type.dtype)));
+  if (category(plan.dtype) != category(dtype)) {
+    call.fail(absl::StrCat("the ", text(plan.dtype), " result cannot be stored as ", text(dtype)));
   }
-  call.require_broadcast(extents_of(y), type.extents);
-  if (plan.dtype != type.dtype) {
-    x = cast(run(call, plan, x, y, type.extents), type.dtype);
-    return;
+  std::optional<Dims> dims;
+  if (y.tensor() != nullptr && y.tensor()->ndim() > 0) {
+    dims = dims_of(x);
+    call.require_broadcast(dims_of(y), *dims);
   }
   Input right(call, y, plan.dtype);
-  check_right_operand(call, plan, y, right.tensor(), type.extents);
-  primitive_in_place(x, plan.op, {x, right.stretched(type.extents)});
+  check_right_operand(call, plan, y, x, right.tensor());
+  if (plan.dtype == dtype) return primitive_in_place(x, plan.op, {x, right.stretched(dims)});
+  x = cast(primitive(plan.op, {cast(x, plan.dtype), right.stretched(dims)}), dtype);
 }
 
 }  // namespace dy2st::ops
@@ -210,14 +211,12 @@ Tensor minimum(const Operand& a, const Operand& b) {
 Tensor where(const Operand& condition, const Operand& if_true, const Operand& if_false) {
   const Call call("where", condition, if_true, if_false);
   const DType dtype = ops::promote({&if_true, &if_false});
-  const ops::Extents extents =
-      call.common_extents(ops::extents_of(condition),
-                          call.common_extents(ops::extents_of(if_true), ops::extents_of(if_false)));
+  const auto dims = ops::stretch_for(call, {&condition, &if_true, &if_false});
   ops::Input mask(call, condition, bool_);
   ops::Input first(call, if_true, dtype);
   ops::Input second(call, if_false, dtype);
-  return ops::primitive(
-      Op::kSelect, {mask.stretched(extents), first.stretched(extents), second.stretched(extents)});
+  return ops::primitive(Op::kSelect,
+                        {mask.stretched(dims), first.stretched(dims), second.stretched(dims)});
 }
 
 Tensor clip(const Tensor& x, const Operand& low, const Operand& high) {

@@ -18,28 +18,63 @@ constexpr size_t kMaxRank = 64;  // NumPy's.
 constexpr int64_t kMaxElements = std::numeric_limits<int64_t>::max() / sizeof(double);
 constexpr size_t kMaxSubjectsShown = 8;
 
+/// For factors that are positive, unless an earlier product has already overflowed.
+Fact is_product_within(const Dim& a, const Dim& b, int64_t limit) {
+  int64_t product = 0;
+  if (!a.known() || !b.known()) return b.known() ? a <= limit / b : b <= limit / larger(a, 1);
+  return !__builtin_mul_overflow(a.value(), b.value(), &product) && product <= limit;
+}
+
 }  // namespace
 
-std::string text(const Extents& extents) { return to_string(Shape(extents)); }
 std::string text(DType dtype) { return std::string(to_string(dtype)); }
 
-trace::Complaint Call::complaint(std::string_view cause) const {
-  trace::Complaint complaint{cause, name_, {}, subjects_.size() > kMaxSubjectsShown};
+void Cause::add(const Dim& dim) {
+  if (dim.known()) return absl::StrAppend(&text, dim.value());
+  absl::StrAppend(&text, "$", details.size());
+  details.push_back(dim.number());
+}
+
+void Cause::add(const Dims& dims) {
+  text += '[';
+  for (const Dim& dim : dims) {
+    if (&dim != dims.data()) text += ',';
+    add(dim);
+  }
+  text += ']';
+}
+
+void Cause::add(const Tensor& x) {
+  add(to_string(x.dtype()));
+  add(dims_of(x));
+}
+
+trace::Complaint Call::complaint(Cause& cause) const {
+  trace::Complaint complaint{
+      std::move(cause.text), name_, {}, subjects_.size() > kMaxSubjectsShown};
   for (const Subject& subject : subjects_ | std::views::take(kMaxSubjectsShown)) {
     const bool is_number = subject.tensor == nullptr;
-    complaint.subjects.push_back(
-        {is_number ? Type{subject.number, {}} : type_of(*subject.tensor), is_number});
+    const Type type = is_number ? Type{subject.number, {}} : type_of(*subject.tensor);
+    complaint.subjects.push_back({type, is_number});
+    for (int axis = 0; axis < type.rank(); ++axis) {
+      if (type.extents[axis] != runtime::kDynamic) continue;
+      cause.details.push_back(dim_of(*subject.tensor, axis).number());
+    }
   }
   return complaint;
 }
 
-void Call::fail(const std::string& cause) const { throw Error(complaint(cause).text()); }
-
-void Call::check(const Tensor& ok, const Uses& details, const char* cause) const {
-  trace::check(ok.handle(), details.handles(), [&] { return complaint(cause); });
+void Call::check(const Fact& ok, Cause cause) const {
+  trace::Complaint made = complaint(cause);
+  trace::check(ok.number(), cause.details, std::move(made));
 }
 
-int Call::axis(detail::Integer axis, int rank) const {
+void Call::fail(const std::string& cause) const {
+  check(false, {cause, {}});
+  __builtin_unreachable();
+}
+
+int Call::axis(const detail::Integer& axis, int rank) const {
   const int64_t value = axis.value();
   if (value < -rank || value >= rank) {
     fail(absl::StrCat("axis ", value, " is out of range for rank ", rank));
@@ -47,52 +82,56 @@ int Call::axis(detail::Integer axis, int rank) const {
   return static_cast<int>(value < 0 ? value + rank : value);
 }
 
-void Call::require_valid(const Extents& extents) const {
-  if (extents.size() > kMaxRank) {
-    fail(absl::StrCat("rank ", extents.size(), " is above the limit of ", kMaxRank));
+void Call::require_valid(const Dims& dims) const {
+  if (dims.size() > kMaxRank) {
+    fail(absl::StrCat("rank ", dims.size(), " is above the limit of ", kMaxRank));
   }
-  int64_t elements = 1;
-  for (const int64_t extent : extents) {
-    if (extent < 0) fail(absl::StrCat("the shape ", text(extents), " has a negative extent"));
+  Dim elements = 1;
+  Fact is_natural = true;
+  Fact fits = true;
+  for (const Dim& dim : dims) {
+    is_natural = is_natural & (dim >= 0);
     // An extent of 0 excuses nothing: a reduction or a stride may leave it out.
-    if (__builtin_mul_overflow(elements, std::max<int64_t>(extent, 1), &elements) ||
-        elements > kMaxElements) {
-      fail(absl::StrCat("the shape ", text(extents), " is too large"));
-    }
+    const Dim factor = larger(dim, 1);
+    fits = fits & is_product_within(elements, factor, kMaxElements);
+    elements = elements * factor;
   }
+  require(is_natural, "the shape ", dims, " has a negative extent");
+  require(fits, "the shape ", dims, " is too large");
 }
 
-Extents Call::valid_extents(const Shape& shape) const {
-  Extents extents(shape.begin(), shape.end());
-  require_valid(extents);
-  return extents;
+Dims Call::valid_dims(const Shape& shape) const {
+  Dims dims = dims_of(shape);
+  require_valid(dims);
+  return dims;
 }
 
-Extents Call::common_extents(const Extents& a, const Extents& b) const {
-  if (b.empty() || a == b) return a;
-  if (a.empty()) return b;
-  Extents common = a.size() >= b.size() ? a : b;
-  const Extents& shorter = a.size() >= b.size() ? b : a;
+Dims Call::common_dims(const Dims& a, const Dims& b) const {
+  Dims common = a.size() >= b.size() ? a : b;
+  const Dims& shorter = a.size() >= b.size() ? b : a;
+  Fact fit = true;
+  int changes = 0;
   for (size_t i = 0; i < shorter.size(); ++i) {
-    int64_t& extent = common[common.size() - shorter.size() + i];
-    if (extent == 1) {
-      extent = shorter[i];
-    } else if (shorter[i] != 1 && shorter[i] != extent) {
-      fail(absl::StrCat("the shapes ", text(a), " and ", text(b), " do not broadcast"));
-    }
+    Dim& dim = common[common.size() - shorter.size() + i];
+    const Dim& other = shorter[i];
+    if (other.is(1) || (other.known() && dim.is(other.value()))) continue;
+    fit = fit & ((dim == other) | (dim == 1) | (other == 1));
+    if (dim.known() && !dim.is(1)) continue;
+    dim = other.known() ? other : pick(dim == 1, other, dim);
+    ++changes;
   }
-  require_valid(common);
+  require(fit, "the shapes ", a, " and ", b, " do not broadcast");
+  if (changes > 0 && common.size() > 1) require_valid(common);
   return common;
 }
 
-void Call::require_broadcast(const Extents& from, const Extents& to) const {
-  const auto stretches = [](int64_t given, int64_t wanted) {
-    return given == wanted || given == 1;
-  };
-  if (from.size() <= to.size() && std::equal(from.rbegin(), from.rend(), to.rbegin(), stretches)) {
-    return;
+void Call::require_broadcast(const Dims& from, const Dims& to) const {
+  Fact fit = from.size() <= to.size();
+  for (size_t i = 1; i <= std::min(from.size(), to.size()); ++i) {
+    const Dim& given = from[from.size() - i];
+    fit = fit & ((given == 1) | (given == to[to.size() - i]));
   }
-  fail(absl::StrCat("the shape ", text(from), " does not broadcast to ", text(to)));
+  require(fit, "the shape ", from, " does not broadcast to ", to);
 }
 
 }  // namespace dy2st::ops

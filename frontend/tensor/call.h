@@ -11,6 +11,19 @@
 
 namespace dy2st::ops {
 
+/// What is wrong with a call, in words and in numbers that may still be unknown.
+struct Cause {
+  void add(std::string_view words) { text += words; }
+  void add(const Dim& dim);
+  /// As in "[2,3]".
+  void add(const Dims& dims);
+  /// Its type, as in "float32[2,3]".
+  void add(const Tensor& x);
+
+  std::string text;  // $0, $1, ... stand for the details.
+  absl::InlinedVector<Number, 4> details;
+};
+
 /// A call of a public op, and the validation that ops share. Its errors read
 /// "matmul(float32[2,3], float32[2]): cause". The operands must outlive it.
 class Call {
@@ -21,18 +34,25 @@ class Call {
   }
 
   [[noreturn]] void fail(const std::string& cause) const;
-  /// Fails unless the bool[] `ok` holds: in a static call, when the graph runs. In the literal
-  /// `cause`, $0 stands for the first of the int64[] `details`.
-  void check(const Tensor& ok, const Uses& details, const char* cause) const;
+  /// Fails unless `ok` holds: in a static call, perhaps only when the graph runs. The parts, which
+  /// are what a `Cause` takes, say why.
+  template <class... Parts>
+  void require(const Fact& ok, const Parts&... parts) const {
+    if (ok.is(true)) [[likely]]
+      return;
+    Cause cause;
+    (cause.add(parts), ...);
+    check(ok, std::move(cause));
+  }
 
   /// `axis` of `rank` axes, counted from the front.
-  int axis(detail::Integer axis, int rank) const;
+  int axis(const detail::Integer& axis, int rank) const;
   /// Fails if an extent is negative, or if the elements could not be addressed.
-  void require_valid(const Extents& extents) const;
-  Extents valid_extents(const Shape& shape) const;
+  void require_valid(const Dims& dims) const;
+  Dims valid_dims(const Shape& shape) const;
   /// What both broadcast to.
-  Extents common_extents(const Extents& a, const Extents& b) const;
-  void require_broadcast(const Extents& from, const Extents& to) const;
+  Dims common_dims(const Dims& a, const Dims& b) const;
+  void require_broadcast(const Dims& from, const Dims& to) const;
 
  private:
   /// A number is described by its dtype alone, since a static call may not know its value.
@@ -49,14 +69,14 @@ class Call {
   void add(std::span<const Tensor> tensors) {
     for (const Tensor& tensor : tensors) add(tensor);
   }
-  trace::Complaint complaint(std::string_view cause) const;
+  void check(const Fact& ok, Cause cause) const;
+  /// Adds the subjects' unknown extents to the details.
+  trace::Complaint complaint(Cause& cause) const;
 
   std::string_view name_;
   absl::InlinedVector<Subject, 3> subjects_;
 };
 
-/// As in "[2,3]".
-std::string text(const Extents& extents);
 std::string text(DType dtype);
 
 }  // namespace dy2st::ops

@@ -18,18 +18,25 @@ namespace {
 
 using ops::Call;
 
-Tensor filled(const Call& call, const ops::Type& type, const Scalar& value) {
-  return ops::broadcast(ops::from_number(call, value, type.dtype), type.extents);
+Tensor filled(const Call& call, const ops::Dims& dims, const Scalar& value, DType dtype) {
+  return ops::broadcast(ops::from_number(call, value, dtype), dims);
+}
+
+/// For memory on the host, whose extents have to be known.
+ops::Type valid_type(const Call& call, DType dtype, const Shape& shape) {
+  ops::Type type{dtype, {shape.begin(), shape.end()}};
+  call.valid_dims(shape);
+  return type;
 }
 
 Tensor filled(std::string_view name, const Shape& shape, const Scalar& value, DType dtype) {
   const Call call(name);
-  return filled(call, {dtype, call.valid_extents(shape)}, value);
+  return filled(call, call.valid_dims(shape), value, dtype);
 }
 
 /// The type of `count` values in `shape`.
 ops::Type type_for(const Call& call, DType dtype, int64_t count, const Shape& shape) {
-  ops::Type type{dtype, call.valid_extents(shape)};
+  ops::Type type = valid_type(call, dtype, shape);
   if (type.numel() != count) {
     call.fail(absl::StrCat(count, " values do not make the shape ", to_string(shape)));
   }
@@ -47,7 +54,7 @@ Tensor full(const Shape& shape, const Scalar& value, DType dtype) {
 Tensor zeros_like(const Tensor& x) { return full_like(x, 0); }
 Tensor ones_like(const Tensor& x) { return full_like(x, 1); }
 Tensor full_like(const Tensor& x, const Scalar& value) {
-  return filled(Call("full_like", x), ops::type_of(x), value);
+  return filled(Call("full_like", x), ops::dims_of(x), value, x.dtype());
 }
 
 Tensor scalar(const Scalar& value) { return scalar(value, value.dtype()); }
@@ -55,14 +62,8 @@ Tensor scalar(const Scalar& value, DType dtype) {
   return ops::from_number(Call("scalar"), value, dtype);
 }
 
-Tensor arange(detail::Integer n) {
-  const int64_t length = std::max<int64_t>(n.value(), 0);
-  Call("arange").require_valid({length});
-  return ops::primitive(ops::Op::kIota, {}, {length});
-}
-
 Tensor eye(detail::Integer n, DType dtype) {
-  Call("eye").require_valid({n.value(), n.value()});
+  Call("eye").valid_dims({n, n});
   const Tensor columns = arange(n);
   return ops::cast(expand_dims(columns, 1) == columns, dtype);
 }
@@ -71,7 +72,7 @@ namespace detail {
 
 void* Filler::allocate(DType dtype, const Shape* shape) {
   const Call call("tensor");
-  const ops::Type nested{dtype, call.valid_extents(nesting_)};
+  const ops::Type nested = valid_type(call, dtype, nesting_);
   array_ = runtime::Array::allocate(
       shape == nullptr ? nested : type_for(call, dtype, nested.numel(), *shape));
   return array_->data();
@@ -87,7 +88,7 @@ Tensor Filler::finish() { return Tensor(Handle(std::move(array_))); }
 
 Tensor borrow(DType dtype, const void* data, const Shape& shape) {
   const Call call("from_memory");
-  ops::Type type{dtype, call.valid_extents(shape)};
+  ops::Type type = valid_type(call, dtype, shape);
   if (data == nullptr && type.numel() > 0) call.fail("the pointer is null");
   if (reinterpret_cast<uintptr_t>(data) % runtime::size_of(dtype) != 0) {
     call.fail(absl::StrCat("the pointer is not aligned for ", ops::text(dtype)));

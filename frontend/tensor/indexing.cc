@@ -20,16 +20,16 @@ using ops::Subscript;
 
 Tensor read(const Tensor& x, std::span<const Index> indices) {
   const Call call("operator[]", x);
-  return Subscript(call, ops::type_of(x).extents, indices).read(x);
+  return Subscript(call, ops::dims_of(x), indices).read(x);
 }
 
 bool is_single(const Operand& value) {
-  return value.tensor() == nullptr || value.tensor()->numel() == 1;
+  return value.tensor() == nullptr || ops::type_of(*value.tensor()).numel() == 1;
 }
 
 void assign(Tensor& x, std::span<const Index> indices, const Operand& value) {
   const Call call("at", x, value);
-  const Subscript subscript(call, ops::type_of(x).extents, indices);
+  const Subscript subscript(call, ops::dims_of(x), indices);
   // A handle of its own, so that `x` is not written in place while it is also the value.
   const Tensor converted = value.tensor() == nullptr
                                ? ops::from_number(call, value.scalar(), x.dtype())
@@ -44,11 +44,11 @@ void assign(Tensor& x, std::span<const Index> indices, const Operand& value) {
 /// As in NumPy, an element that is selected twice is still changed once.
 void modify(Tensor& x, std::span<const Index> indices, Op op, const Operand& value) {
   const Call call("at", x, value);
-  const Subscript subscript(call, ops::type_of(x).extents, indices);
+  const Subscript subscript(call, ops::dims_of(x), indices);
   const bool masked = subscript.has_lone_mask() && is_single(value);
   Tensor part = masked ? subscript.window(x) : subscript.read(x);
   if (const Tensor* tensor = value.tensor()) {
-    ops::compound(call, op, part, ops::without_leading_ones(*tensor, part.ndim()));
+    ops::compound(call, op, part, ops::without_leading_ones(call, *tensor, ops::dims_of(part)));
   } else {
     ops::compound(call, op, part, value);
   }
@@ -60,6 +60,12 @@ void modify(Tensor& x, std::span<const Index> indices, Op op, const Operand& val
 }
 
 }  // namespace
+
+Slice::Bound::Bound(const Tensor& position) {
+  const Call call("Slice", position);
+  if (!runtime::is_integer(position.dtype())) call.fail("a bound must be an integer");
+  position_.emplace(ops::number_of(call, position));
+}
 
 Tensor Tensor::operator[](const Index& index) const { return read(*this, {&index, 1}); }
 Tensor Tensor::operator[](std::initializer_list<Index> indices) const {
@@ -103,11 +109,12 @@ void Selection::operator^=(const Operand& value) && { modify(*target_, indices_,
 Tensor take(const Tensor& x, const Tensor& indices, detail::Integer axis) {
   const Call call("take", x, indices);
   const int position = call.axis(axis, x.ndim());
-  ops::Extents result = ops::type_of(x).extents;
-  const ops::Extents& taken = ops::type_of(indices).extents;
+  ops::Dims result = ops::dims_of(x);
+  const ops::Dim extent = result[position];
+  const ops::Dims taken = ops::dims_of(indices);
   result.insert(result.erase(result.begin() + position), taken.begin(), taken.end());
   call.require_valid(result);
-  const Tensor positions = ops::checked_positions(call, indices, position, x.size(position));
+  const Tensor positions = ops::checked_positions(call, indices, position, extent);
   return ops::primitive(Op::kTake, {x, positions}, {position});
 }
 

@@ -107,7 +107,7 @@ class HeaderParser {
     } else if (key == "shape") {
       expect("(");
       parse_items_until(")", [&] { header_.type.extents.push_back(parse_extent()); });
-      call_->require_valid(header_.type.extents);
+      call_->valid_dims(header_.type.extents);
     } else {
       malformed(quote(key) + " is not a known key");
     }

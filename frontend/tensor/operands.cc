@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 
-#include "absl/strings/substitute.h"
 #include "dy2st/staged/number.h"
 
 namespace dy2st::ops {
@@ -16,20 +16,15 @@ namespace {
 void require_int64(const Call& call, const Scalar& value) {
   const staged::Number& number = value.number();
   if (number.kind() != staged::Kind::kU64) return;
-  const char* const cause = "an unsigned number of 2^63 or more is too large";
-  if (!number.known()) {
-    call.check(primitive(Op::kLessEqual, {constant(0, int64), constant(value, int64)}), {}, cause);
-  } else if (!std::in_range<int64_t>(number.as<uint64_t>())) {
-    call.fail(cause);
-  }
+  call.require(Dim(staged::convert(number, staged::Kind::kI64)) >= 0,
+               "an unsigned number of 2^63 or more is too large");
 }
 
 void require_int32(const Call& call, const Scalar& value) {
   if (!may_exceed_int32(value)) return;
-  static constexpr const char* kCause = "the number $0 does not fit int32";
-  if (value.number().known()) call.fail(absl::Substitute(kCause, value.number().as<int64_t>()));
-  const Tensor wide = constant(value, int64);
-  call.check(primitive(Op::kEqual, {wide, cast(cast(wide, int32), int64)}), {wide}, kCause);
+  const Dim wide(staged::convert(value.number(), staged::Kind::kI64));
+  call.require((wide >= INT32_MIN) & (wide <= INT32_MAX), "the number ", wide,
+               " does not fit int32");
 }
 
 }  // namespace
@@ -52,9 +47,35 @@ DType promote(std::initializer_list<const Operand*> operands) {
   return category(numbers) > category(tensors) ? numbers : tensors;
 }
 
-const Extents& extents_of(const Operand& operand) {
-  static const Extents rank_zero;
-  return operand.tensor() == nullptr ? rank_zero : type_of(*operand.tensor()).extents;
+Dims dims_of(const Operand& operand) {
+  return operand.tensor() == nullptr ? Dims() : dims_of(*operand.tensor());
+}
+
+std::optional<Dims> stretch_for(const Call& call, std::initializer_list<const Operand*> operands) {
+  const Tensor* first = nullptr;
+  bool are_alike = true;
+  for (const Operand* operand : operands) {
+    if (operand->tensor() == nullptr) continue;
+    if (type_of(*operand->tensor()).rank() == 0) continue;
+    if (first != nullptr) {
+      const Type& type = type_of(*first);
+      are_alike &= type.is_fixed() && type.extents == type_of(*operand->tensor()).extents;
+    }
+    first = operand->tensor();
+  }
+  if (are_alike) return std::nullopt;
+  Dims common = dims_of(**std::rbegin(operands));
+  for (const Operand* operand : operands | std::views::reverse | std::views::drop(1)) {
+    common = call.common_dims(dims_of(*operand), common);
+  }
+  return common;
+}
+
+Number number_of(const Call& call, const Operand& operand) {
+  const Tensor* tensor = operand.tensor();
+  if (tensor == nullptr) return operand.scalar().number();
+  call.require(count_of(*tensor) == 1, *tensor, " does not have exactly one element");
+  return trace::number_in(reshaped(*tensor, {}).handle());
 }
 
 bool may_exceed_int32(const Scalar& value) {
@@ -85,12 +106,9 @@ Input::Input(const Call& call, const Operand& operand, DType dtype) : current_(o
   current_ = &*converted_;
 }
 
-const Tensor& Input::stretched(const Extents& extents) {
-  const Extents& own = type_of(*current_).extents;
-  if (own.empty() || own == extents) return *current_;
-  Tensor& result = stretched_.emplace();
-  trace::apply(result.handle(), Op::kBroadcast, Uses(*current_).handles(), as_attributes(extents));
-  return result;
+const Tensor& Input::stretched(const std::optional<Dims>& dims) {
+  if (!dims || type_of(*current_).rank() == 0 || has_dims(*current_, *dims)) return *current_;
+  return stretched_.emplace(Sizes(*dims).apply(Op::kBroadcast, {*current_}));
 }
 
 }  // namespace dy2st::ops

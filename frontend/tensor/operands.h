@@ -20,7 +20,13 @@ DType promote(std::initializer_list<const Operand*> operands);
 /// The dtype of a float function's result.
 inline DType floating(DType dtype) { return runtime::is_float(dtype) ? dtype : float64; }
 
-const Extents& extents_of(const Operand& operand);
+Dims dims_of(const Operand& operand);
+
+/// What the operands broadcast to; nothing if an elementwise primitive takes them as they are.
+std::optional<Dims> stretch_for(const Call& call, std::initializer_list<const Operand*> operands);
+
+/// A number, or the only element of a tensor. Fails if the tensor has another number of them.
+Number number_of(const Call& call, const Operand& operand);
 
 /// Whether `value` is an integer that int32 may not hold, as far as is known now.
 bool may_exceed_int32(const Scalar& value);
@@ -39,8 +45,8 @@ class Input {
   ~Input() = default;
 
   const Tensor& tensor() const { return *current_; }
-  /// With `extents`, or rank 0.
-  const Tensor& stretched(const Extents& extents);
+  /// With `dims`, if there are any, or rank 0.
+  const Tensor& stretched(const std::optional<Dims>& dims);
 
  private:
   const Tensor* current_;

@@ -4,6 +4,23 @@
 
 namespace dy2st::ops {
 
+void Sizes::add(Tensor value) {
+  attributes_.push_back(runtime::kDynamic);
+  operands_.push_back(std::move(value));
+}
+
+void Sizes::add_unknown(const Dim& dim) { add(constant(Scalar(dim.number()), int64)); }
+
+Tensor Sizes::apply(Op op, Uses operands) const {
+  operands.append(operands_);
+  return primitive(op, operands, attributes_);
+}
+
+void Sizes::apply_in_place(Tensor& target, Op op, Uses operands) const {
+  operands.append(operands_);
+  primitive_in_place(target, op, operands, attributes_);
+}
+
 Tensor primitive(Op op, const Uses& operands, const Attributes& attributes) {
   Tensor result;
   trace::apply(result.handle(), op, operands.handles(), attributes);
@@ -27,16 +44,19 @@ Tensor cast(const Tensor& x, DType dtype) {
   return primitive(Op::kCast, {x}, as_attributes(dtype));
 }
 
-Tensor reshaped(const Tensor& x, const Extents& extents) {
-  if (type_of(x).extents == extents) return x;
-  return primitive(Op::kReshape, {x}, as_attributes(extents));
+Tensor reshaped(const Tensor& x, const Dims& dims) {
+  if (has_dims(x, dims)) return x;
+  return Sizes(dims).apply(Op::kReshape, {x});
 }
 
-Tensor flattened(const Tensor& x) { return reshaped(x, {type_of(x).numel()}); }
+Tensor flattened(const Tensor& x) {
+  if (type_of(x).rank() == 1) return x;
+  return reshaped(x, {count_of(x)});
+}
 
-Tensor broadcast(const Tensor& x, const Extents& extents) {
-  if (type_of(x).extents == extents) return x;
-  return primitive(Op::kBroadcast, {x}, as_attributes(extents));
+Tensor broadcast(const Tensor& x, const Dims& dims) {
+  if (has_dims(x, dims)) return x;
+  return Sizes(dims).apply(Op::kBroadcast, {x});
 }
 
 Tensor permuted(const Tensor& x, const Extents& axes) {

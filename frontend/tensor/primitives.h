@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "dy2st/scalar.h"
 #include "dy2st/tensor.h"
+#include "frontend/tensor/dim.h"
 #include "frontend/trace/dispatch.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
@@ -14,7 +16,7 @@
 namespace dy2st::ops {
 
 using runtime::Attributes;
-using runtime::Extents;
+
 using runtime::Op;
 using runtime::Type;
 
@@ -33,6 +35,32 @@ class Uses {
   absl::InlinedVector<const trace::Handle*, 4> handles_;
 };
 
+/// Attributes of which some may be known only when the graph runs.
+class Sizes {
+ public:
+  Sizes() = default;
+  Sizes(const Dims& dims) {
+    for (const Dim& dim : dims) add(dim);
+  }
+
+  void add(const Dim& dim) {
+    if (dim.known()) return attributes_.push_back(dim.value());
+    add_unknown(dim);
+  }
+  /// From an int64[].
+  void add(Tensor value);
+
+  Tensor apply(Op op, Uses operands) const;
+  /// `target` is the first operand.
+  void apply_in_place(Tensor& target, Op op, Uses operands) const;
+
+ private:
+  void add_unknown(const Dim& dim);
+
+  Attributes attributes_;
+  std::vector<Tensor> operands_;
+};
+
 inline const Type& type_of(const Tensor& x) { return trace::type_of(x.handle()); }
 
 Tensor primitive(Op op, const Uses& operands, const Attributes& attributes = {});
@@ -47,9 +75,9 @@ inline Attributes as_attributes(DType dtype) { return {static_cast<int64_t>(dtyp
 
 // Each of these gives `x` itself where it would change nothing.
 Tensor cast(const Tensor& x, DType dtype);
-Tensor reshaped(const Tensor& x, const Extents& extents);
+Tensor reshaped(const Tensor& x, const Dims& dims);
 Tensor flattened(const Tensor& x);
-Tensor broadcast(const Tensor& x, const Extents& extents);
+Tensor broadcast(const Tensor& x, const Dims& dims);
 Tensor permuted(const Tensor& x, const Extents& axes);
 
 /// The reduction `op` over all elements; `x` itself if it has rank 0.

@@ -43,14 +43,14 @@ Tensor open_fraction(const Tensor& bits, DType dtype) {
 }
 
 void require_float(const Call& call, const Shape& shape, DType dtype) {
-  call.valid_extents(shape);
+  call.valid_dims(shape);
   if (!runtime::is_float(dtype)) call.fail("the dtype must be a float, not " + ops::text(dtype));
 }
 
 Tensor integer_bound(const Call& call, const Operand& bound, const Shape& shape) {
   const Tensor value = bound.tensor() != nullptr ? *bound.tensor() : scalar(bound.scalar());
   if (!runtime::is_integer(value.dtype())) call.fail("the bounds must be integers");
-  call.require_broadcast(ops::type_of(value).extents, call.valid_extents(shape));
+  call.require_broadcast(ops::dims_of(value), call.valid_dims(shape));
   return value.astype(int64);
 }
 
@@ -61,13 +61,16 @@ RandomGenerator::RandomGenerator(uint64_t seed) : position_(scrambled(seed)) {}
 void RandomGenerator::seed(uint64_t seed) { staged::known(scrambled(seed)).store(position_); }
 
 Tensor RandomGenerator::bits(const Shape& shape) {
-  int64_t count = 1;
-  for (const int64_t extent : shape) count *= extent;
+  const ops::Dims dims = ops::dims_of(shape);
+  const ops::Dim count = ops::count_of(dims);
   // The position is a host number like any other, so loops and branches carry it.
   const Tensor first = scalar(Scalar(staged::read(position_).to<int64_t>()));
-  Tensor drawn = scrambled(first + ((arange(count) + 1) * static_cast<int64_t>(kStep)));
-  staged::known(count * kStep).update<uint64_t>(staged::Operator::kAdd, position_);
-  return reshape(drawn, shape);
+  Tensor drawn = scrambled(first + ((ops::Sizes(ops::Dims{count}).apply(Op::kIota, {}) + 1) *
+                                    static_cast<int64_t>(kStep)));
+  staged::Num<int64_t>((count * static_cast<int64_t>(kStep)).number())
+      .to<uint64_t>()
+      .update<uint64_t>(staged::Operator::kAdd, position_);
+  return ops::reshaped(drawn, dims);
 }
 
 Tensor RandomGenerator::uniform(const Shape& shape, DType dtype) {
@@ -85,15 +88,16 @@ Tensor RandomGenerator::integers(const Operand& low, const Operand& high, const 
   const Call call("integers", low, high);
   const Tensor first = integer_bound(call, low, shape);
   const Tensor last = integer_bound(call, high, shape);
-  call.check(all(first < last), {}, "low must be below high");
-  const Tensor range = ops::broadcast(last - first, call.valid_extents(shape));
+  call.require(ops::Fact(all(first < last)), "low must be below high");
+  const Tensor range = ops::broadcast(last - first, call.valid_dims(shape));
   return first + ops::primitive(Op::kUnsignedMod, {bits(shape), range});
 }
 
 Tensor RandomGenerator::categorical(const Tensor& logits, detail::Integer axis) {
   const Call call("categorical", logits);
   require_float(call, logits.shape(), logits.dtype());
-  if (logits.size(call.axis(axis, logits.ndim())) == 0) call.fail("there is no class to draw");
+  call.require(ops::dim_of(logits, call.axis(axis, logits.ndim())) != 0,
+               "there is no class to draw");
   const Tensor gumbel = -log(-log(open_fraction(bits(logits.shape()), logits.dtype())));
   return argmax(logits + gumbel, axis);
 }

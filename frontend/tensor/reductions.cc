@@ -20,9 +20,9 @@ Tensor reduce(Op op, const Tensor& x, int axis) { return ops::primitive(op, {x},
 
 /// Gives `reduced` back the axis that was dropped from `x`.
 Tensor keep_axis(const Tensor& reduced, const Tensor& x, int axis) {
-  ops::Extents extents = ops::type_of(x).extents;
-  extents[axis] = 1;
-  return ops::reshaped(reduced, extents);
+  ops::Dims dims = ops::dims_of(x);
+  dims[axis] = 1;
+  return ops::reshaped(reduced, dims);
 }
 
 Tensor reduce_sum(const Call& /*call*/, const Tensor& x, int axis) {
@@ -31,12 +31,13 @@ Tensor reduce_sum(const Call& /*call*/, const Tensor& x, int axis) {
 }
 
 Tensor reduce_mean(const Call& /*call*/, const Tensor& x, int axis) {
-  return reduce(Op::kSum, ops::cast(x, ops::floating(x.dtype())), axis) / x.size(axis);
+  return reduce(Op::kSum, ops::cast(x, ops::floating(x.dtype())), axis) /
+         ops::dim_of(x, axis).operand();
 }
 
 template <Op kOp>
 Tensor reduce_extreme(const Call& call, const Tensor& x, int axis) {
-  if (x.size(axis) == 0) call.fail("there are no elements to choose from");
+  call.require(ops::dim_of(x, axis) != 0, "there are no elements to choose from");
   return reduce(kOp, x, axis);
 }
 

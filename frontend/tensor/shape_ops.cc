@@ -18,9 +18,11 @@ namespace {
 
 using detail::Integer;
 using ops::Call;
+using ops::Dim;
+using ops::Dims;
+using ops::dims_of;
 using ops::Extents;
 using ops::Op;
-using ops::type_of;
 
 Extents first_axes(int count) {
   Extents axes(count);
@@ -28,15 +30,15 @@ Extents first_axes(int count) {
   return axes;
 }
 
-const Extents& first_extents(const Call& call, std::span<const Tensor> tensors) {
+Dims first_dims(const Call& call, std::span<const Tensor> tensors) {
   if (tensors.empty()) call.fail("there must be at least one tensor");
-  return type_of(tensors[0]).extents;
+  return dims_of(tensors[0]);
 }
 
-[[noreturn]] void fail_mismatch(const Call& call, std::span<const Tensor> tensors, size_t culprit,
-                                const char* rule) {
-  call.fail(absl::StrCat("tensor ", culprit, " has shape ", to_string(tensors[culprit].shape()),
-                         " and tensor 0 has ", to_string(tensors[0].shape()), ", but ", rule));
+void require_match(const Call& call, const ops::Fact& ok, size_t index, const Dims& given,
+                   const Dims& first, const char* rule) {
+  call.require(ok, "tensor ", static_cast<int64_t>(index), " has shape ", given,
+               " and tensor 0 has ", first, ", but ", rule);
 }
 
 /// Concatenates tensors whose shapes fit, in the dtype that they promote to.
@@ -55,19 +57,24 @@ Tensor join(std::vector<Tensor> parts, int axis) {
 
 Tensor reshape(const Tensor& x, const Shape& shape) {
   const Call call("reshape", x);
-  if (std::ranges::count(shape, -1) > 1) {
-    call.fail(absl::StrCat("the shape ", to_string(shape), " has more than one -1"));
+  const Dims wanted = dims_of(shape);
+  Dims dims = wanted;
+  Dim open = 0;
+  for (Dim& dim : dims) {
+    open = open + ops::pick(dim == -1, 1, 0);
+    dim = ops::pick(dim == -1, 1, dim);
   }
-  ops::Type result{x.dtype(), Extents(shape.begin(), shape.end())};
-  auto* const open = std::ranges::find(result.extents, -1);
-  if (open != result.extents.end()) *open = 1;
-  call.require_valid(result.extents);
-  const int64_t given = result.numel();
-  if (open != result.extents.end() ? given == 0 || x.numel() % given != 0 : given != x.numel()) {
-    call.fail(absl::StrCat(x.numel(), " elements do not make the shape ", to_string(shape)));
+  call.require(open <= 1, "the shape ", wanted, " has more than one -1");
+  call.require_valid(dims);
+  const Dim count = ops::count_of(x);
+  const Dim given = ops::count_of(dims);
+  const Dim rest = open.is(0) ? 1 : ops::pick(open == 0, 1, count / ops::larger(given, 1));
+  call.require((given * rest == count) & ((open == 0) | (given != 0)), count,
+               " elements do not make the shape ", wanted);
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    dims[axis] = ops::pick(wanted[axis] == -1, rest, dims[axis]);
   }
-  if (open != result.extents.end()) *open = x.numel() / given;
-  return ops::reshaped(x, result.extents);
+  return ops::reshaped(x, dims);
 }
 
 Tensor transpose(const Tensor& x) {
@@ -88,7 +95,7 @@ Tensor permute_dims(const Tensor& x, const Shape& axes) {
 
 Tensor expand_dims(const Tensor& x, Integer axis) {
   const Call call("expand_dims", x);
-  Extents extents = type_of(x).extents;
+  Dims extents = dims_of(x);
   extents.insert(extents.begin() + call.axis(axis, x.ndim() + 1), 1);
   call.require_valid(extents);
   return ops::reshaped(x, extents);
@@ -97,30 +104,34 @@ Tensor expand_dims(const Tensor& x, Integer axis) {
 Tensor squeeze(const Tensor& x, Integer axis) {
   const Call call("squeeze", x);
   const int position = call.axis(axis, x.ndim());
-  Extents extents = type_of(x).extents;
-  if (extents[position] != 1) {
-    call.fail(absl::StrCat("axis ", axis.value(), " has extent ", extents[position], ", not 1"));
-  }
+  Dims extents = dims_of(x);
+  call.require(extents[position] == 1, "axis ", axis.value(), " has extent ", extents[position],
+               ", not 1");
   extents.erase(extents.begin() + position);
   return ops::reshaped(x, extents);
 }
 
 Tensor broadcast_to(const Tensor& x, const Shape& shape) {
   const Call call("broadcast_to", x);
-  const Extents extents = call.valid_extents(shape);
-  call.require_broadcast(type_of(x).extents, extents);
+  const Dims extents = call.valid_dims(shape);
+  call.require_broadcast(dims_of(x), extents);
   return ops::broadcast(x, extents);
 }
 
 Tensor concat(std::span<const Tensor> tensors, Integer axis) {
   const Call call("concat", tensors);
-  Extents result = first_extents(call, tensors);
+  const Dims first = first_dims(call, tensors);
+  Dims result = first;
   const int position = call.axis(axis, static_cast<int>(result.size()));
   for (size_t i = 1; i < tensors.size(); ++i) {
-    Extents grown = type_of(tensors[i]).extents;
-    if (grown.size() != result.size()) fail_mismatch(call, tensors, i, "their ranks must agree");
-    result[position] = grown[position] += result[position];
-    if (grown != result) fail_mismatch(call, tensors, i, "only the joined axis may differ");
+    const Dims given = dims_of(tensors[i]);
+    require_match(call, given.size() == first.size(), i, given, first, "their ranks must agree");
+    ops::Fact fits = true;
+    for (int other = 0; other < std::ssize(first); ++other) {
+      if (other != position) fits = fits & (given[other] == first[other]);
+    }
+    require_match(call, fits, i, given, first, "only the joined axis may differ");
+    result[position] = result[position] + given[position];
     call.require_valid(result);
   }
   return join({tensors.begin(), tensors.end()}, position);
@@ -132,16 +143,19 @@ Tensor concat(std::initializer_list<Tensor> tensors, Integer axis) {
 
 Tensor stack(std::span<const Tensor> tensors, Integer axis) {
   const Call call("stack", tensors);
-  const Extents each = first_extents(call, tensors);
+  const Dims each = first_dims(call, tensors);
   const int position = call.axis(axis, static_cast<int>(each.size()) + 1);
-  Extents extents = each;
+  Dims extents = each;
   extents.insert(extents.begin() + position, static_cast<int64_t>(tensors.size()));
   call.require_valid(extents);
   extents[position] = 1;
   std::vector<Tensor> parts;
   parts.reserve(tensors.size());
   for (size_t i = 0; i < tensors.size(); ++i) {
-    if (type_of(tensors[i]).extents != each) fail_mismatch(call, tensors, i, "they must agree");
+    if (i > 0 && !ops::has_dims(tensors[i], each)) {
+      const Dims given = dims_of(tensors[i]);
+      require_match(call, ops::are_equal(given, each), i, given, each, "they must agree");
+    }
     parts.push_back(ops::reshaped(tensors[i], extents));
   }
   return join(std::move(parts), position);

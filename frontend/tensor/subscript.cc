@@ -3,24 +3,27 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/substitute.h"
 #include "dy2st/ops.h"
 #include "frontend/tensor/operands.h"
 
 namespace dy2st::ops {
 namespace {
 
-constexpr const char* kOutOfRange = "index $0 is out of range for axis $1 with extent $2";
-
-Tensor from_front(const Tensor& indices, int64_t extent) {
+Tensor from_front(const Tensor& indices, const Dim& extent) {
   const Tensor is_negative = indices < 0;
-  return where(is_negative, indices + extent, indices);
+  return where(is_negative, indices + extent.operand(), indices);
+}
+
+/// `is_unused` excuses any index.
+void require_in_range(const Call& call, const Dim& index, int axis, const Dim& extent,
+                      const Fact& is_unused = false) {
+  call.require(((index < extent) & (index >= 0 - extent)) | is_unused, "index ", index,
+               " is out of range for axis ", axis, " with extent ", extent);
 }
 
 bool are_plain_positions(const Tensor& indices, int64_t extent) {
@@ -44,40 +47,36 @@ Extents inverse(const Extents& order) {
 
 }  // namespace
 
-Tensor checked_positions(const Call& call, const Tensor& indices, int axis, int64_t extent) {
+Tensor checked_positions(const Call& call, const Tensor& indices, int axis, const Dim& extent) {
   if (!runtime::is_integer(indices.dtype())) {
-    call.fail(absl::StrCat("the index ", to_string(type_of(indices)), " does not hold integers"));
+    call.require(false, "the index ", indices, " does not hold integers");
   }
   Tensor wide = cast(indices, int64);
   // Eager code can afford to look, and seldom has more to do.
-  if (!detail::recording && are_plain_positions(wide, extent)) return wide;
-  const auto check = [&](const Tensor& index, const Tensor& position) {
-    const Tensor limit = constant(extent, int64);
-    call.check(primitive(Op::kUnsignedLess, {position, limit}),
-               {index, constant(axis, int64), limit}, kOutOfRange);
-  };
-  Tensor positions = from_front(wide, extent);
+  if (!detail::recording && are_plain_positions(wide, extent.value())) return wide;
   if (wide.ndim() == 0) {
-    check(wide, positions);
-  } else if (wide.numel() > 0) {
-    const Tensor lowest = min(wide);
-    const Tensor highest = max(wide);
-    const Tensor worst = where(lowest < -extent, lowest, highest);
-    check(worst, from_front(worst, extent));
+    const Dim index(wide);
+    require_in_range(call, index, axis, extent);
+    return constant(Scalar(pick(index < 0, index + extent, index).number()), int64);
   }
-  return positions;
+  const Dim lowest(reduce_all(Op::kMin, wide));
+  const Dim highest(reduce_all(Op::kMax, wide));
+  require_in_range(call, pick(lowest < 0 - extent, lowest, highest), axis, extent,
+                   count_of(wide) == 0);
+  return from_front(wide, extent);
 }
 
-Tensor without_leading_ones(const Tensor& x, int rank) {
-  Extents extents = type_of(x).extents;
-  while (std::cmp_greater(extents.size(), rank) && extents.front() == 1) {
-    extents.erase(extents.begin());
+Tensor without_leading_ones(const Call& call, const Tensor& x, const Dims& to) {
+  if (std::cmp_less_equal(x.ndim(), to.size())) return x;
+  Dims dims = dims_of(x);
+  for (; dims.size() > to.size(); dims.erase(dims.begin())) {
+    call.require(dims.front() == 1, "the shape ", dims, " does not broadcast to ", to);
   }
-  return reshaped(x, extents);
+  return reshaped(x, dims);
 }
 
-Subscript::Subscript(const Call& call, Extents extents, std::span<const Index> indices)
-    : call_(&call), extents_(std::move(extents)) {
+Subscript::Subscript(const Call& call, Dims dims, std::span<const Index> indices)
+    : call_(&call), extents_(std::move(dims)) {
   size_t indexed = 0;
   for (const Index& index : indices) indexed += is_mask(index) ? index.tensor()->ndim() : 1;
   if (indexed > extents_.size()) {
@@ -105,53 +104,60 @@ void Subscript::add(const Index& index) {
   }
 }
 
-void Subscript::add_range(int64_t start, int64_t step, int64_t length) {
-  ranges_.insert(ranges_.end(), {start, step, length});
+void Subscript::add_range(const Dim& start, int64_t step, const Dim& length) {
+  ranges_.add(start);
+  ranges_.add(step);
+  ranges_.add(length);
   window_extents_.push_back(length);
 }
 
 void Subscript::add_slice(const Slice& slice) {
   if (slice.step() == 0) call_->fail("the step of a slice cannot be 0");
-  const int64_t extent = extents_[next_axis()];
-  // It must be possible to negate the step.
-  const int64_t step = std::max(slice.step(), -std::numeric_limits<int64_t>::max());
-  const int64_t lowest = step > 0 ? 0 : -1;
-  const int64_t highest = lowest + extent;
-  const auto resolve = [&](const Slice::Bound& bound, int64_t omitted) {
-    if (!bound) return omitted;
-    return std::clamp(bound->value() + (bound->value() < 0 ? extent : 0), lowest, highest);
-  };
-  const int64_t start = resolve(slice.start(), step > 0 ? lowest : highest);
-  const int64_t stop = resolve(slice.stop(), step > 0 ? highest : lowest);
-  const int64_t distance = step > 0 ? stop - start : start - stop;
-  const int64_t length = distance > 0 ? ((distance - 1) / std::max(step, -step)) + 1 : 0;
+  const Dim& extent = extents_[next_axis()];
   sliced_axes_.push_back(next_axis());
+  if (!slice.start() && !slice.stop() && slice.step() == 1) {
+    sliced_extents_.push_back(extent);
+    return add_range(0, 1, extent);
+  }
+  // All steps past the extent are alike, and a stride must not overflow.
+  const int64_t longest =
+      extent.known() ? std::max<int64_t>(extent.value(), 1 << 20) : int64_t{1} << 60;
+  const int64_t step = std::clamp(slice.step(), -longest, longest);
+  const Dim lowest = step > 0 ? 0 : -1;
+  const Dim highest = lowest + extent;
+  const auto resolve = [&](const Slice::Bound& bound, const Dim& omitted) {
+    if (!bound) return omitted;
+    const Dim given(bound->number());
+    if (given.is(0) && step > 0) return given;
+    return pick(given < 0, larger(given + extent, lowest), smaller(given, highest));
+  };
+  const Dim start = resolve(slice.start(), step > 0 ? lowest : highest);
+  const Dim stop = resolve(slice.stop(), step > 0 ? highest : lowest);
+  const int64_t stride = std::abs(step);
+  const Dim length = (larger(step > 0 ? stop - start : start - stop, 0) + (stride - 1)) / stride;
   sliced_extents_.push_back(length);
-  add_range(length > 0 ? start : 0, length > 1 ? step : 1, length);
+  window_is_everything_ = false;
+  add_range(pick(length > 0, start, 0), step, length);
 }
 
 void Subscript::add_integer(const Scalar& index) {
-  if (!index.number().known()) {
-    add_tensor(from_number(*call_, index, int64));
-    return;
-  }
   require_fit(*call_, index, int64);
-  const int64_t extent = extents_[next_axis()];
-  const auto value = index.number().as<int64_t>();
-  if (value < -extent || value >= extent) {
-    call_->fail(absl::Substitute(kOutOfRange, value, next_axis(), extent));
-  }
-  const int64_t position = value < 0 ? value + extent : value;
-  if (detail::recording) {  // As an attribute, each new index would need a new graph.
-    add_position(constant(position, int64));
-  } else {
-    add_range(position, 1, 1);
-  }
+  const Dim& extent = extents_[next_axis()];
+  const Dim given(staged::convert(index.number(), staged::Kind::kI64));
+  require_in_range(*call_, given, next_axis(), extent);
+  const Dim position = pick(given < 0, given + extent, given);
+  // As an attribute, each new index would need a new graph.
+  if (detail::recording) return add_position(constant(Scalar(position.number()), int64));
+  window_is_everything_ = false;
+  add_range(position, 1, 1);
 }
 
 void Subscript::add_position(Tensor position) {
-  positions_.push_back(std::move(position));
-  add_range(runtime::kDynamic, 1, 1);
+  window_is_everything_ = false;
+  ranges_.add(std::move(position));
+  ranges_.add(1);
+  ranges_.add(1);
+  window_extents_.emplace_back(1);
 }
 
 void Subscript::add_tensor(const Tensor& indices) {
@@ -167,32 +173,20 @@ void Subscript::add_tensor(const Tensor& indices) {
 
 void Subscript::add_mask(const Tensor& mask) {
   const int axis = next_axis();
-  const Extents covered(extents_.begin() + axis, extents_.begin() + axis + mask.ndim());
-  if (type_of(mask).extents != covered) {
-    call_->fail(absl::StrCat("the mask ", to_string(type_of(mask)), " does not match the extents ",
-                             text(covered), " from axis ", axis));
-  }
-  gathers_.push_back({mask, true, axis, mask.ndim(), mask.numel()});
-  for (const int64_t extent : covered) add_range(0, 1, extent);
-}
-
-bool Subscript::window_is_everything() const {
-  const auto is_negative = [](int64_t value) { return value < 0; };  // A reversal, or kDynamic.
-  return window_extents_ == extents_ && std::ranges::none_of(ranges_, is_negative);
-}
-
-Uses Subscript::with_positions(Uses operands) const {
-  operands.append(positions_);
-  return operands;
+  const Dims covered(extents_.begin() + axis, extents_.begin() + axis + mask.ndim());
+  call_->require(are_equal(dims_of(mask), covered), "the mask ", mask,
+                 " does not match the extents ", covered, " from axis ", axis);
+  gathers_.push_back({mask, true, axis, mask.ndim(), count_of(covered)});
+  for (const Dim& extent : covered) add_range(0, 1, extent);
 }
 
 Tensor Subscript::window(const Tensor& x) const {
-  if (window_is_everything()) return x;
-  return primitive(Op::kSlice, with_positions({x}), ranges_);
+  if (window_is_everything_) return x;
+  return ranges_.apply(Op::kSlice, {x});
 }
 
 void Subscript::replace_window(Tensor& x, const Tensor& values) const {
-  primitive_in_place(x, Op::kUpdate, with_positions({x, values}), ranges_);
+  ranges_.apply_in_place(x, Op::kUpdate, {x, values});
 }
 
 Tensor Subscript::merged_positions() const {
@@ -203,8 +197,8 @@ Tensor Subscript::merged_positions() const {
     if (&gather == gathers_.data()) {
       merged = positions;
     } else {
-      call_->common_extents(type_of(merged).extents, type_of(positions).extents);
-      merged = merged * gather.extent + positions;
+      call_->common_dims(dims_of(merged), dims_of(positions));
+      merged = merged * gather.extent.operand() + positions;
     }
   }
   return merged;
@@ -216,34 +210,41 @@ Subscript::Layout Subscript::layout() const {
   layout.positions = merged_positions();
 
   Extents gathered_axes;
-  int64_t gathered_extent = 1;
+  Dim gathered_extent = 1;
   for (int axis = 0; axis < next_axis(); ++axis) {
     if (std::ranges::binary_search(sliced_axes_, axis)) continue;
     gathered_axes.push_back(axis);
-    gathered_extent *= window_extents_[axis];
+    gathered_extent = gathered_extent * window_extents_[axis];
   }
-  const auto with_gathered = [&](Extents sliced, const Extents& gathered) {
+  const auto with_gathered = [&]<class Axes>(Axes sliced, const Axes& gathered) {
     sliced.insert(sliced.begin() + layout.axis, gathered.begin(), gathered.end());
     return sliced;
   };
   layout.order = with_gathered(sliced_axes_, gathered_axes);
-  layout.merged = with_gathered(sliced_extents_, {gathered_extent});
-  layout.result = with_gathered(sliced_extents_, type_of(layout.positions).extents);
+  layout.merged = with_gathered(sliced_extents_, Dims{gathered_extent});
+  layout.result = with_gathered(sliced_extents_, dims_of(layout.positions));
   call_->require_valid(layout.result);
   return layout;
 }
 
+Tensor Subscript::arranged(const Tensor& x, const Layout& plan) const {
+  Tensor ordered = permuted(window(x), plan.order);
+  if (plan.merged.size() == plan.order.size()) return ordered;
+  return reshaped(ordered, plan.merged);
+}
+
 Tensor Subscript::read(const Tensor& x) const {
+  if (!gather_place_) return window(x);
   if (gathers_.empty()) return reshaped(window(x), sliced_extents_);
   const Layout plan = layout();
-  const Tensor source = reshaped(permuted(window(x), plan.order), plan.merged);
+  const Tensor source = arranged(x, plan);
   return primitive(Op::kTake, {source, plan.positions}, {plan.axis});
 }
 
-Tensor Subscript::fit(const Tensor& value, const Extents& extents) const {
-  const Tensor trimmed = without_leading_ones(value, static_cast<int>(extents.size()));
-  call_->require_broadcast(type_of(trimmed).extents, extents);
-  return broadcast(trimmed, extents);
+Tensor Subscript::fit(const Tensor& value, const Dims& dims) const {
+  const Tensor trimmed = without_leading_ones(*call_, value, dims);
+  call_->require_broadcast(dims_of(trimmed), dims);
+  return broadcast(trimmed, dims);
 }
 
 void Subscript::write(Tensor& x, const Tensor& value) const {
@@ -259,27 +260,28 @@ void Subscript::write(Tensor& x, const Tensor& value) const {
 void Subscript::scatter(Tensor& x, const Tensor& value) const {
   const Layout plan = layout();
   const Tensor positions = flattened(plan.positions);
-  Extents entries = plan.merged;
-  entries[plan.axis] = positions.numel();
+  Dims entries = plan.merged;
+  entries[plan.axis] = count_of(positions);
   const Tensor values = reshaped(fit(value, plan.result), entries);
-  if (window_is_everything() && std::ranges::is_sorted(plan.order) && plan.merged == extents_) {
+  if (window_is_everything_ && std::ranges::is_sorted(plan.order) &&
+      plan.merged.size() == extents_.size()) {
     primitive_in_place(x, Op::kPut, {x, positions, values}, {plan.axis});
     return;
   }
-  Extents ordered;
+  Dims ordered;
   for (const int64_t axis : plan.order) ordered.push_back(window_extents_[axis]);
-  Tensor part = reshaped(permuted(window(x), plan.order), plan.merged);
+  Tensor part = arranged(x, plan);
   primitive_in_place(part, Op::kPut, {part, positions, values}, {plan.axis});
   replace_window(x, permuted(reshaped(part, ordered), inverse(plan.order)));
 }
 
 void Subscript::write_masked(Tensor& x, const Tensor& values) const {
   const Gather& mask = gathers_[0];
-  Extents aligned(window_extents_.size(), 1);
+  Dims aligned(window_extents_.size(), 1);
   std::copy_n(extents_.begin() + mask.first_axis, mask.axes, aligned.begin() + mask.first_axis);
   const Tensor selected = broadcast(reshaped(mask.values, aligned), window_extents_);
   Tensor changed = primitive(Op::kSelect, {selected, values, window(x)});
-  if (window_is_everything()) {
+  if (window_is_everything_) {
     x = std::move(changed);
   } else {
     replace_window(x, changed);

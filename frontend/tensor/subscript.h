@@ -14,7 +14,7 @@ namespace dy2st::ops {
 
 /// The integer tensor `indices` as int64 positions from the front of an axis. Fails if one is out
 /// of range.
-Tensor checked_positions(const Call& call, const Tensor& indices, int axis, int64_t extent);
+Tensor checked_positions(const Call& call, const Tensor& indices, int axis, const Dim& extent);
 
 /// A list of indices, checked against a tensor's extents. It selects in two steps. Slices and
 /// integers cut a *window*, which keeps every axis. Then index tensors and masks *gather* from it:
@@ -22,7 +22,7 @@ Tensor checked_positions(const Call& call, const Tensor& indices, int axis, int6
 class Subscript {
  public:
   /// The call and the indices must outlive it.
-  Subscript(const Call& call, Extents extents, std::span<const Index> indices);
+  Subscript(const Call& call, Dims dims, std::span<const Index> indices);
 
   Tensor read(const Tensor& x) const;
   /// `value` has the dtype of `x`, and is broadcast to what `read` would give.
@@ -42,49 +42,49 @@ class Subscript {
     bool is_mask;
     int first_axis;
     int axes;
-    int64_t extent;
+    Dim extent;
   };
 
   /// How to gather from the window.
   struct Layout {
-    Extents order;   // The window's axes, with those that are not sliced brought together...
-    Extents merged;  // ...and its extents once they are merged into `axis`.
+    Extents order;  // The window's axes, with those that are not sliced brought together...
+    Dims merged;    // ...and its extents once they are merged into `axis`.
     int axis = 0;
     Tensor positions;
-    Extents result;
+    Dims result;
   };
 
   int next_axis() const { return static_cast<int>(window_extents_.size()); }
   void add(const Index& index);
-  void add_range(int64_t start, int64_t step, int64_t length);
+  void add_range(const Dim& start, int64_t step, const Dim& length);
   void add_slice(const Slice& slice);
   void add_integer(const Scalar& index);
   void add_position(Tensor position);
   void add_tensor(const Tensor& indices);
   void add_mask(const Tensor& mask);
 
-  bool window_is_everything() const;
-  Uses with_positions(Uses operands) const;
   void replace_window(Tensor& x, const Tensor& values) const;
   Tensor merged_positions() const;
   Layout layout() const;
-  Tensor fit(const Tensor& value, const Extents& extents) const;
+  /// The window, with the gathered axes merged.
+  Tensor arranged(const Tensor& x, const Layout& plan) const;
+  Tensor fit(const Tensor& value, const Dims& dims) const;
   void scatter(Tensor& x, const Tensor& value) const;
 
   const Call* call_;
-  Extents extents_;
-  Attributes ranges_;              // Those of kSlice and kUpdate...
-  std::vector<Tensor> positions_;  // ...and their run-time operands.
-  Extents window_extents_;
+  Dims extents_;
+  Sizes ranges_;  // Those of kSlice and kUpdate.
+  bool window_is_everything_ = true;
+  Dims window_extents_;
   Extents sliced_axes_;
-  Extents sliced_extents_;
+  Dims sliced_extents_;
   std::vector<Gather> gathers_;
   // How many sliced axes come before the gathered ones in the result. Unset until an index that is
   // no slice is seen.
   std::optional<int> gather_place_;
 };
 
-/// `x` without as many leading extents of 1 as it takes to come down to `rank`.
-Tensor without_leading_ones(const Tensor& x, int rank);
+/// `x` without as many leading extents of 1 as it takes to come down to the rank of `to`.
+Tensor without_leading_ones(const Call& call, const Tensor& x, const Dims& to);
 
 }  // namespace dy2st::ops

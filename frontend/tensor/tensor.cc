@@ -20,10 +20,8 @@ namespace {
 using ops::type_of;
 
 void require_one_element(const Tensor& x, std::string_view reader) {
-  const ops::Type& type = type_of(x);
-  if (type.numel() == 1) return;
-  throw Error(absl::StrCat(std::string(reader), " needs one element, but ", to_string(type),
-                           " has ", type.numel()));
+  const ops::Dim count = ops::count_of(x);
+  ops::Call("").require(count == 1, reader, " needs one element, but ", x, " has ", count);
 }
 
 }  // namespace
@@ -35,20 +33,25 @@ Tensor detail::only_element(const Tensor& x, std::string_view reader) {
 
 bool Tensor::defined() const { return trace::is_defined(handle_); }
 DType Tensor::dtype() const { return type_of(*this).dtype; }
-Shape Tensor::shape() const { return type_of(*this).extents; }
+Shape Tensor::shape() const { return ops::shape_of(ops::dims_of(*this)); }
 int Tensor::ndim() const { return type_of(*this).rank(); }
-int64_t Tensor::numel() const { return type_of(*this).numel(); }
+int64_t Tensor::numel() const { return ops::on_host(ops::count_of(*this), "numel()"); }
 
 int64_t Tensor::size(detail::Integer axis) const {
-  const ops::Type& type = type_of(*this);
-  return type.extents[ops::Call("size", *this).axis(axis, type.rank())];
+  return ops::on_host(ops::Dim(staged_size(axis)), "size()");
+}
+
+staged::Number Tensor::staged_numel() const { return ops::count_of(*this).number(); }
+
+staged::Number Tensor::staged_size(const detail::Integer& axis) const {
+  return ops::dim_of(*this, ops::Call("size", *this).axis(axis, ndim())).number();
 }
 
 Tensor Tensor::astype(DType dtype) const { return ops::cast(*this, dtype); }
 
 Tensor Tensor::copy() const {
   // The caller's memory is never viewed, so any view of it is a copy.
-  return ops::primitive(ops::Op::kReshape, {*this}, ops::as_attributes(type_of(*this).extents));
+  return ops::Sizes(ops::dims_of(*this)).apply(ops::Op::kReshape, {*this});
 }
 
 Tensor::operator bool() const {

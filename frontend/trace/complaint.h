@@ -18,10 +18,11 @@ struct Complaint {
     bool is_number = false;
   };
 
-  /// In `cause`, $0, $1, ... stand for the details.
+  /// In `cause`, $0, $1, ... stand for the details. The last ones are the subjects' run-time
+  /// extents.
   std::string text(std::span<const int64_t> details = {}) const;
 
-  std::string_view cause;
+  std::string cause;
   std::string_view op = {};
   absl::InlinedVector<Subject, 2> subjects = {};
   bool has_more_subjects = false;

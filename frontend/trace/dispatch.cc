@@ -50,10 +50,6 @@ absl::InlinedVector<Var, 4> vars_of(Tracer& tracer, Handles handles) {
 
 [[gnu::noinline]] void record(Handle& result, Op op, Handles operands,
                               const runtime::Attributes& attributes) {
-  if (op == Op::kNonzero) {
-    result = Handle(runtime::evaluate(op, host_arrays(operands, "indexing with a mask"), {}));
-    return;
-  }
   Tracer& tracer = Tracer::current();
   tracer.primitive(op, vars_of(tracer, operands), attributes, &result);
   tracer.settle_for(*tracer.frame);
@@ -107,22 +103,45 @@ void make_scalar(Handle& result, const Scalar& value, DType dtype) {
                 number);
 }
 
-void check(const Handle& ok, Handles details, absl::FunctionRef<Complaint()> complaint) {
-  if (recording) {
-    Tracer& tracer = Tracer::current();
-    tracer.before_check();
-    if (tracer.open_tries == 0) {
-      absl::InlinedVector<const Handle*, 4> operands = {&ok};
-      operands.insert(operands.end(), details.begin(), details.end());
-      return tracer.check(vars_of(tracer, operands), complaint());
-    }
+Number number_in(const Handle& handle) {
+  const Kind kind = kind_of(type_of(handle).dtype);
+  if (!recording) return from_graph(*eager_array(handle), kind);
+  Tracer& tracer = Tracer::current();
+  // The tensor's own variable may be written while the number is in flight.
+  const Var value = vars_of(tracer, {{&handle}})[0];
+  const Var var = tracer.tape.new_var(tracer.tape.type(value));
+  tracer.tape.append(Code::kCopy, {}, var, {&value, 1});
+  return tracer.unknown(kind, var, kAnySerial);
+}
+
+Number extent_of(const Handle& handle, int axis) {
+  Tracer& tracer = Tracer::current();
+  const Var tensor = tracer.flow.var_of(tracer.readable_slot(handle));
+  return tracer.unknown(Kind::kI64, tracer.primitive(Op::kExtent, {&tensor, 1}, {axis}),
+                        kSizeOrigin);
+}
+
+void note_shaping(const Number& number) {
+  Tracer& tracer = Tracer::current();
+  tracer.flow.favour_unrolling(tracer.origin_of(number), tracer.origin_of(number));
+}
+
+void check(const Number& ok, std::span<const Number> details, Complaint complaint) {
+  const auto is_known = [&] { return ok.known() && std::ranges::all_of(details, &Number::known); };
+  if (!is_known()) Tracer::current().before_check();
+  if (ok.known() && ok.as<bool>()) return;
+  if (is_known()) {
+    std::vector<int64_t> values;
+    for (const Number& detail : details) values.push_back(detail.as<int64_t>());
+    throw Error(complaint.text(values));
   }
-  if (from_graph(*host_array(ok, ""), Kind::kBool).as<bool>()) return;
-  std::vector<int64_t> values;
-  for (const Handle* detail : details) {
-    values.push_back(from_graph(*host_array(*detail, ""), Kind::kI64).as<int64_t>());
-  }
-  throw Error(complaint().text(values));
+  Tracer& tracer = Tracer::current();
+  absl::InlinedVector<Var, 4> operands = {tracer.var_of(ok)};
+  for (const Number& detail : details) operands.push_back(tracer.var_of(detail));
+  // The path ends here, though the graph has a better message and will give it first.
+  const std::string certain = ok.known() ? complaint.text() : "";
+  tracer.check(operands, std::move(complaint));
+  if (!certain.empty()) throw Error(certain);
 }
 
 const ArrayPtr& host_array(const Handle& handle, std::string_view reader) {

@@ -4,7 +4,6 @@
 #include <span>
 #include <string_view>
 
-#include "absl/functional/function_ref.h"
 #include "dy2st/handle.h"
 #include "dy2st/scalar.h"
 #include "frontend/trace/complaint.h"
@@ -29,8 +28,16 @@ void apply_in_place(Handle& target, runtime::Op op, Handles operands,
 /// Makes the new handle `result` rank 0, with `value` converted as Op::kCast would.
 void make_scalar(Handle& result, const Scalar& value, DType dtype);
 
-/// Throws Error unless the bool[] `ok` holds. The details are int64[].
-void check(const Handle& ok, Handles details, absl::FunctionRef<Complaint()> complaint);
+/// The element of a tensor of rank 0.
+staged::Number number_in(const Handle& handle);
+/// An extent that the handle's type leaves open.
+staged::Number extent_of(const Handle& handle, int axis);
+/// Says that an unknown number is used as an extent or a bound.
+void note_shaping(const staged::Number& number);
+
+/// Throws Error unless `ok` holds: at once if it is known not to, or else when the graph runs. The
+/// details are int64.
+void check(const staged::Number& ok, std::span<const staged::Number> details, Complaint complaint);
 
 /// The elements, on the host. In a static call this runs the graph so far; `reader` names the
 /// function for messages, as in "to_vector()".

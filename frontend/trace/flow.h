@@ -20,6 +20,9 @@ using SlotId = uint32_t;  // 0 is none.
 /// up to s ends. 0 is outside the call, and 1 is the call itself.
 using Serial = uint32_t;
 inline constexpr Serial kCallSerial = 1;
+/// The origin of a number that follows from extents and lengths alone. Eager code is free to use
+/// those anywhere, so the graph is split for them where it would be refused for an element.
+inline constexpr Serial kSizeOrigin = kCallSerial;
 inline constexpr Serial kAnySerial = std::numeric_limits<Serial>::max();
 
 enum class Presence : uint8_t {
@@ -34,7 +37,7 @@ struct State {
   Presence presence = Presence::kPresent;
   bool known = false;
   bool may_borrow = false;     // A tensor that may be the caller's memory itself.
-  uint32_t clash = 0;          // Set where paths left different types.
+  uint32_t clash = 0;          // Set where paths left different dtypes or ranks.
   Serial origin = kAnySerial;  // The loop that made a number unknown.
   uint64_t bits = 0;
   Site site;
@@ -97,6 +100,9 @@ struct Construct {
   int64_t label = 0;
   bool taken = false;  // A native jump is on its way here.
   bool could_run_on_host = false;
+  bool is_by_size = false;         // Only sizes decide whether it runs.
+  bool follows_open_size = false;  // A loop before which some size was unknown.
+  bool favours_unrolling = false;  // A loop whose shapes or lengths would then be known.
   std::vector<Saved> saved;
 };
 
@@ -106,6 +112,8 @@ struct Widening {
   uint32_t generation;
   State state;
   runtime::Type type;
+  bool changes_extents = false;
+  bool grows_from_one = false;  // Each extent that changes was 1.
 };
 
 /// Everything that a loop's body can change.
@@ -150,6 +158,17 @@ class Flow {
   }
 
   bool is_in_loop_since(Serial birth) const;
+  /// Whether only sizes decide that the regions from `depth` up run.
+  bool is_by_size(size_t depth = 1) const;
+  /// The jumps so far to the blocks up to `depth`, the call aside.
+  int edges_until(size_t depth) const;
+  /// Marks the open loops with these serials.
+  void favour_unrolling(Serial first, Serial last);
+  /// Says that this piece has an extent or a length that only the graph knows.
+  void note_open_size() { has_open_size_ = true; }
+  bool has_open_size() const { return has_open_size_; }
+  /// Whether sizes alone have decided a condition of this piece.
+  bool has_branched_by_size() const { return has_branched_by_size_; }
 
   /// The variable that holds a present tensor or an unknown number.
   Var var_of(SlotId id) {
@@ -173,6 +192,8 @@ class Flow {
   Construct& construct(size_t depth) { return constructs_[depth]; }
   Construct& top() { return constructs_[depth_ - 1]; }
   void open(Construct::Form form, Site site);
+  /// Opens an if whose condition has that origin.
+  void open_branch(Site site, Serial origin);
   /// Records that the current path arrives at the construct's end.
   void add_edge(size_t depth);
   void jump(size_t depth, Site site);
@@ -207,6 +228,7 @@ class Flow {
   Var base_var_of(SlotId id);
   int64_t home_of(const Slot& slot) const;
   Var var_for(Slot& slot, const runtime::Type& type);
+  Var var_in(SlotId id, const State& state) { return state.var != 0 ? state.var : base_var_of(id); }
   const runtime::Type& type_in(const Slot& slot, const State& state) const;
 
   Tape& tape_;
@@ -217,6 +239,8 @@ class Flow {
   std::vector<Clash> clashes_;
   Serial serial_ = 0;
   Serial region_ = 0;
+  bool has_open_size_ = false;
+  bool has_branched_by_size_ = false;
 };
 
 }  // namespace dy2st::trace

@@ -20,6 +20,29 @@ bool Flow::is_in_loop_since(Serial birth) const {
   return false;
 }
 
+bool Flow::is_by_size(size_t depth) const {
+  for (; depth < depth_; ++depth) {
+    const Construct& construct = constructs_[depth];
+    if (construct.form == Form::kLoop || (construct.is_region() && !construct.is_by_size))
+      return false;
+  }
+  return true;
+}
+
+int Flow::edges_until(size_t depth) const {
+  int edges = 0;
+  for (; depth > 0; --depth) {
+    if (constructs_[depth].form == Form::kBlock) edges += constructs_[depth].edges;
+  }
+  return edges;
+}
+
+void Flow::favour_unrolling(Serial first, Serial last) {
+  for (Construct& construct : std::span(constructs_).first(depth_)) {
+    construct.favours_unrolling |= construct.serial >= first && construct.serial <= last;
+  }
+}
+
 void Flow::update_region() {
   const Construct* innermost = region();
   region_ = innermost != nullptr ? innermost->serial : 0;
@@ -37,9 +60,16 @@ void Flow::open(Form form, Site site) {
   construct.site = site;
   construct.edges = 0;
   construct.label = 0;
-  construct.taken = false;
+  construct.taken = construct.is_by_size = construct.favours_unrolling = false;
+  construct.follows_open_size = has_open_size_;
   construct.saved.clear();
   if (construct.is_region()) region_ = construct.serial;
+}
+
+void Flow::open_branch(Site site, Serial origin) {
+  open(Form::kThen, site);
+  top().is_by_size = origin == kSizeOrigin;
+  has_branched_by_size_ |= top().is_by_size;
 }
 
 void Flow::add_edge(size_t depth) {
@@ -47,7 +77,11 @@ void Flow::add_edge(size_t depth) {
   std::erase_if(construct.saved, [&](const Construct::Saved& saved) { return !is_current(saved); });
   for (Construct::Saved& saved : construct.saved) {
     const State& state = slots_[saved.slot].state;
+    const auto is_size = [](const State& side) { return side.known || side.origin == kSizeOrigin; };
+    const bool are_sizes = is_size(state) && (construct.edges == 0 || is_size(saved.merged));
     saved.merged = construct.edges == 0 ? state : join(saved.slot, saved.merged, state);
+
+    if (are_sizes && construct.is_by_size) saved.merged.origin = kSizeOrigin;
   }
   ++construct.edges;
 }
@@ -58,6 +92,7 @@ void Flow::jump(size_t depth, Site site) {
     target.taken = true;
     return;
   }
+  target.is_by_size = is_by_size(depth);
   if (target.edges == 0) {
     target.label = tape_.new_label();
     target.site = in_region() ? region()->site : site;
@@ -178,6 +213,7 @@ void Flow::resolve_all() {
   }
   region_ = 0;
   clashes_.clear();
+  has_open_size_ = has_branched_by_size_ = false;
   // Every slot is free by now, and each flush scans them all.
   constexpr size_t kKeptSlots = 256;
   if (slots_.size() > kKeptSlots) {

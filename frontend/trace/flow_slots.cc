@@ -195,9 +195,16 @@ State Flow::join(SlotId id, const State& a, const State& b) {
   if (a.presence != b.presence) joined.presence = Presence::kMaybe;
   if (a.presence != Presence::kAbsent && b.presence != Presence::kAbsent) {
     joined.var = std::max(a.var, b.var);
-    if (type_in(slot, a) != type_in(slot, b)) {
-      clashes_.push_back({type_in(slot, a), a.site, type_in(slot, b), b.site});
+    const runtime::Type& first = type_in(slot, a);
+    const runtime::Type& second = type_in(slot, b);
+    if (first.dtype != second.dtype || first.rank() != second.rank()) {
+      clashes_.push_back({first, a.site, second, b.site});
       joined.clash = static_cast<uint32_t>(clashes_.size());
+    } else if (first != second) {
+      joined.var = var_for(slots_[id], runtime::common_type(first, second));
+      tape_.feed(joined.var, var_in(id, a));
+      tape_.feed(joined.var, var_in(id, b));
+      note_open_size();
     }
   }
   if (joined.presence == Presence::kMaybe && joined.var == 0) joined.var = slot.base_var;
@@ -212,13 +219,22 @@ bool Flow::find_widenings(std::vector<Widening>& widenings) {
     const State joined = join(saved.slot, head, slots_[saved.slot].state);
     const Slot& slot = slots_[saved.slot];
     const bool lost_base = slot.base_was_read && head.var == 0 && joined.var != 0;
-    if (!lost_base && joined.known == head.known && joined.presence == head.presence &&
-        (joined.clash != 0) == (head.clash != 0) && joined.may_borrow == head.may_borrow) {
+    const bool changes_extents = slot.role == Slot::Role::kTensor && joined.clash == 0 &&
+                                 head.presence >= Presence::kPresent &&
+                                 type_in(slot, joined) != type_in(slot, head);
+    if (!lost_base && !changes_extents && joined.known == head.known &&
+        joined.presence == head.presence && (joined.clash != 0) == (head.clash != 0) &&
+        joined.may_borrow == head.may_borrow) {
       continue;
     }
-    widenings.push_back(
-        {saved.slot, saved.generation, joined,
-         slot.role == Slot::Role::kTensor ? type_in(slot, joined) : runtime::Type{}});
+    widenings.push_back({saved.slot, saved.generation, joined,
+                         slot.role == Slot::Role::kTensor ? type_in(slot, joined) : runtime::Type{},
+                         changes_extents});
+    if (changes_extents) {
+      widenings.back().grows_from_one = std::ranges::equal(
+          type_in(slot, head).extents, type_in(slot, joined).extents,
+          [](int64_t before, int64_t after) { return before == after || before == 1; });
+    }
   }
   return widenings.size() > known;
 }
@@ -231,6 +247,10 @@ void Flow::widen(const Widening& widening) {
     save(widening.slot);
     ensure_tag(widening.slot);
     state.var = var_for(slot, widening.type);
+    if (widening.changes_extents) {
+      tape_.feed(state.var, var_of(widening.slot));
+      note_open_size();
+    }
   } else {
     state.var = begin_number_write(widening.slot);
     state.origin = slot.state.known ? top().serial : slot.state.origin;

@@ -74,6 +74,7 @@ void Tracer::begin_piece() {
   outcome_ = tape.new_var({int32, {}});
   young_.clear();
   recoverable_.clear();
+  list_runs_.clear();
 }
 
 std::vector<Tracer::Exit> Tracer::close_tape() {
@@ -174,7 +175,13 @@ void Tracer::run_graph(Values& values) {
   report_.add_graph(program);
   absl::FixedArray<const runtime::ArrayPtr*> inputs(tape.inputs().size());
   for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &tape.inputs()[i];
-  const auto failure = program->run(inputs, tape.constants(), values.arrays);
+  std::optional<jit::Failure> failure;
+  try {
+    failure = program->run(inputs, tape.constants(), values.arrays, {tape.calls(), &list_runs_});
+  } catch (...) {
+    recover_tensors();
+    throw;
+  }
   if (witness_ != nullptr) show_witness(program, values);
   if (!failure) return;
   const Error error = tape.checks()[failure->id].error(failure->details);
@@ -203,6 +210,7 @@ void Tracer::show_witness(const ProgramPtr& program, Values& values) const {
     witness_->outcome = outcome - values.vars.begin();
   }
   witness_->checks = tape.checks();
+  witness_->calls = tape.calls();
   witness_->throws = tape.throws();
 }
 
@@ -292,9 +300,10 @@ void Tracer::recover_tensors() {
   outputs.reserve(recoverable_.size());
   for (const Held& tensor : recoverable_) outputs.push_back(tensor.var);
   Values values(std::move(outputs));
+  const std::vector<Held> recovered = std::exchange(recoverable_, {});
   tape.truncate(infallible_);
   run_graph(values);
-  for (const Held& tensor : recoverable_) {
+  for (const Held& tensor : recovered) {
     static_cast<const Handle*>(flow.slot(tensor.slot).owner)->array_ = values[tensor.var];
   }
 }

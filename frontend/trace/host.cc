@@ -9,6 +9,22 @@
 namespace dy2st::trace {
 namespace {
 
+/// The outermost while op, if a size was already unknown before it; otherwise 0.
+size_t loop_to_restage(Flow& flow) {
+  for (size_t depth = 1; depth < flow.depth(); ++depth) {
+    const Construct& loop = flow.construct(depth);
+    if (loop.form == Construct::Form::kLoop) return loop.follows_open_size ? depth : 0;
+  }
+  return 0;
+}
+
+/// Whether only sizes are in the way, which an eager call would know at no cost.
+bool is_due_to_sizes(const Flow& flow, const Need& need) {
+  if (need.origin == kSizeOrigin) return !flow.is_in_loop_since(0);
+  if (!flow.is_by_size()) return false;
+  return need.reason < Need::Reason::kMismatch || flow.has_branched_by_size();
+}
+
 /// The innermost while op whose running on the host could help; 0 if there is none.
 size_t loop_to_rewind(Flow& flow, const Need& need, bool allows_breaks) {
   size_t fallback = 0;
@@ -17,7 +33,9 @@ size_t loop_to_rewind(Flow& flow, const Need& need, bool allows_breaks) {
     if (loop.form != Construct::Form::kLoop) continue;
     // A counter that indexes a container is bounded by it, whatever the loop's test.
     const bool owns_index = need.reason == Need::Reason::kIndex && loop.serial == need.origin;
-    if (owns_index || (loop.could_run_on_host && loop.serial <= need.origin)) return depth;
+    if (owns_index ||
+        (loop.could_run_on_host && (loop.serial <= need.origin || need.origin == kSizeOrigin)))
+      return depth;
     if (allows_breaks) fallback = depth;
   }
   return fallback;
@@ -27,6 +45,10 @@ size_t loop_to_rewind(Flow& flow, const Need& need, bool allows_breaks) {
 
 void Tracer::need_host(const Need& need) {
   poll();
+  if (const size_t depth = need.origin == kSizeOrigin ? loop_to_restage(flow) : 0; depth != 0) {
+    throw Transfer{
+        {}, Transfer::Kind::kRestage, depth, need.reason, summarise(need, site(), false)};
+  }
   if (need.reason != Need::Reason::kLimit || allows_breaks()) {
     if (const size_t depth = loop_to_rewind(flow, need, allows_breaks()); depth != 0) {
       throw Transfer{
@@ -37,7 +59,7 @@ void Tracer::need_host(const Need& need) {
           allows_breaks() ? summarise(need, site(), true) : describe(need, *frame, flow.region())};
     }
   }
-  const bool is_break = flow.in_region() || need.reason >= Need::Reason::kMismatch;
+  const bool is_break = !is_due_to_sizes(flow, need);
   if (is_break && !allows_breaks()) refuse(need);
   if (!need.what.empty() && !tape.only_copies()) note_break(summarise(need, site(), is_break));
   flush();

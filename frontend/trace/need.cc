@@ -56,9 +56,7 @@ std::string summarise(const Need& need, Site site, bool is_break) {
 }
 
 Need mismatch(const std::string& subject, const Clash& clash) {
-  const char* difference = "shape";
-  if (clash.first.rank() != clash.second.rank()) difference = "rank";
-  if (clash.first.dtype != clash.second.dtype) difference = "dtype";
+  const char* difference = clash.first.dtype != clash.second.dtype ? "dtype" : "rank";
   return {Need::Reason::kMismatch,
           absl::StrCat("the ", difference, " of ", subject, " depends on a tensor: it is ",
                        at(clash.first, clash.first_site), " but ",

@@ -17,7 +17,7 @@ bool has_small_tensors(const ir::Graph& graph) {
     int64_t elements = operation.result()->type.numel();
     for (const ir::Value* operand : operation.operands)
       elements = std::max(elements, operand->type.numel());
-    excess += static_cast<double>(elements) - kMostOnAverage;
+    if (elements != runtime::kDynamic) excess += static_cast<double>(elements) - kMostOnAverage;
   });
   return excess <= 0;
 }
@@ -65,7 +65,8 @@ bool Program::has_parameters(const std::vector<bool>& varying) const {
 
 std::optional<jit::Failure> Program::run(std::span<const runtime::ArrayPtr* const> inputs,
                                          std::span<const int64_t> constants,
-                                         std::span<runtime::ArrayPtr> values) const {
+                                         std::span<runtime::ArrayPtr> values,
+                                         const Host& host) const {
   absl::FixedArray<jit::Argument> arguments(inputs.size() + parameters_.size());
   jit::Argument* argument = arguments.data();
   for (const runtime::ArrayPtr* input : inputs) {
@@ -77,9 +78,10 @@ std::optional<jit::Failure> Program::run(std::span<const runtime::ArrayPtr* cons
     store(&numbers[i], {kind, static_cast<uint64_t>(constants[constant])});
     *argument++ = {&numbers[i], nullptr};
   }
-  if (is_direct_) return executable_->run(arguments, values);
+  const codegen::Host answer = host;
+  if (is_direct_) return executable_->run(arguments, values, &answer);
   absl::FixedArray<runtime::ArrayPtr> results(results_);
-  if (auto failure = executable_->run(arguments, results)) return failure;
+  if (auto failure = executable_->run(arguments, results, &answer)) return failure;
   std::ranges::transform(sources_, values.begin(), [&](const auto& source) {
     return source.is_input ? *inputs[source.index] : results[source.index];
   });

@@ -28,7 +28,7 @@ class Program {
   /// Fills `values` for the outputs, unless a check fails.
   std::optional<jit::Failure> run(std::span<const runtime::ArrayPtr* const> inputs,
                                   std::span<const int64_t> constants,
-                                  std::span<runtime::ArrayPtr> values) const;
+                                  std::span<runtime::ArrayPtr> values, const Host& host) const;
 
   lowering::Lowered lower() const { return lowering::lower(tape_, outputs_, varying_); }
   const ir::OpCounts& counts() const { return counts_; }

@@ -46,6 +46,7 @@ Shortcut::Shortcut(const Witness& witness, Site site, std::shared_ptr<void> blan
       values_(witness.values.size()),
       outcome_(witness.outcome),
       checks_(witness.checks),
+      calls_(witness.calls),
       throws_(witness.throws),
       blank_(std::move(blank)),
       report_(witness.report) {
@@ -111,7 +112,8 @@ std::exception_ptr Shortcut::run(Tensors arguments, Tensors result) const {
   if (program_) {
     absl::FixedArray<const ArrayPtr*> inputs(inputs_.size());
     for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &find(inputs_[i]);
-    if (const auto failure = program_->run(inputs, constants_, values)) {
+    ListRuns lists;
+    if (const auto failure = program_->run(inputs, constants_, values, {calls_, &lists})) {
       return std::make_exception_ptr(checks_[failure->id].error(failure->details));
     }
     const int32_t outcome = outcome_ ? from_graph(*values[*outcome_], Kind::kI32).as<int32_t>() : 0;

@@ -54,6 +54,7 @@ class Shortcut {
   size_t values_;
   std::optional<size_t> outcome_;
   std::vector<Tape::Check> checks_;
+  std::vector<HostCall> calls_;
   std::vector<std::exception_ptr> throws_;
 
   std::shared_ptr<void> blank_;

@@ -17,8 +17,6 @@ uint32_t high_of(int64_t word) { return static_cast<uint64_t>(word) >> 32U; }
 
 }  // namespace
 
-std::string to_string(Site site) { return absl::StrCat(site.file, ":", site.line); }
-
 bool overlaps(const runtime::Array& array, const std::byte* first, size_t size) {
   if (!array.is_borrowed()) return false;
   const auto begin = reinterpret_cast<uintptr_t>(array.data());
@@ -82,14 +80,29 @@ void Tape::check(std::span<const Var> operands, Check check) {
   checks_.push_back(std::move(check));
 }
 
+void Tape::feed(Var wide, Var narrow) {
+  if (wide != narrow) append(Code::kFeed, {}, wide, {&narrow, 1}, type(wide).extents);
+}
+
+void Tape::call(Code code, Var result, std::span<const Var> operands, HostCall call) {
+  runtime::Attributes attributes = {std::ssize(calls_)};
+  if (result != 0) {
+    attributes.push_back(static_cast<int64_t>(type(result).dtype));
+    attributes.insert(attributes.end(), type(result).extents.begin(), type(result).extents.end());
+  }
+  append(code, call.site, result, operands, attributes);
+  calls_.push_back(std::move(call));
+}
+
 int64_t Tape::add_throw(std::exception_ptr exception) {
   throws_.push_back(std::move(exception));
   return static_cast<int64_t>(throws_.size());
 }
 
 Tape::Mark Tape::mark() const {
-  return {word_count_,       sites_.size(),  var_count(),    inputs_.size(), borrowed_.size(),
-          constants_.size(), checks_.size(), throws_.size(), labels_,        computations_};
+  return {word_count_,      sites_.size(),     var_count(),    inputs_.size(),
+          borrowed_.size(), constants_.size(), checks_.size(), throws_.size(),
+          calls_.size(),    labels_,           computations_};
 }
 
 void Tape::truncate(const Mark& mark) {
@@ -101,6 +114,7 @@ void Tape::truncate(const Mark& mark) {
   constants_.resize(mark.constants);
   checks_.resize(mark.checks);
   throws_.resize(mark.throws);
+  calls_.resize(mark.calls);
   labels_ = mark.labels;
   computations_ = mark.computations;
 }
@@ -113,6 +127,7 @@ Tape Tape::outline() const {
   copy.sites_ = sites_;
   copy.constants_ = constants_;
   copy.checks_ = checks_;
+  for (const HostCall& call : calls_) copy.calls_.push_back({call.site, call.what, nullptr});
   return copy;
 }
 

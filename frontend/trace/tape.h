@@ -12,6 +12,8 @@
 #include "absl/container/node_hash_set.h"
 #include "dy2st/error.h"
 #include "frontend/trace/complaint.h"
+#include "frontend/trace/host_call.h"
+#include "frontend/trace/site.h"
 #include "runtime/array.h"
 #include "runtime/op.h"
 
@@ -20,17 +22,15 @@ namespace dy2st::trace {
 /// A variable keeps one type. 0 is none.
 using Var = uint32_t;
 
-struct Site {
-  const char* file = "";
-  int line = 0;
-};
-std::string to_string(Site site);
-
 enum class Code : uint8_t {
   kInput,     // {home, dtype, extents...}: the next of `inputs`.
   kConstant,  // {home, dtype}: the next of `constants`.
   kCopy,
+  kFeed,  // (narrow) {extents...}: wherever `narrow` is assigned, so is the result, whose type
+          // covers its.
   kPrimitive,
+  kCall,   // (operands...) {index in `calls`, and any result's dtype, extents...}
+  kQuery,  // A call that may be left out where its result is not used.
   kCheck,  // (ok, details...): the next of `checks`.
   kIf,     // (condition), then kElse and kEnd.
   kElse,
@@ -70,6 +70,7 @@ class Tape {
     size_t constants = 0;
     size_t checks = 0;
     size_t throws = 0;
+    size_t calls = 0;
     int64_t labels = 0;
     size_t computations = 0;
   };
@@ -93,6 +94,8 @@ class Tape {
   /// `bits` is the integer, or a float's bits as a double.
   void constant(Var result, int64_t bits, int64_t home);
   void check(std::span<const Var> operands, Check check);
+  void feed(Var wide, Var narrow);
+  void call(Code code, Var result, std::span<const Var> operands, HostCall call);
   /// Gives the exception's number, from 1.
   int64_t add_throw(std::exception_ptr exception);
 
@@ -111,12 +114,13 @@ class Tape {
   std::span<const int64_t> words() const { return {words_.data(), word_count_}; }
   size_t size() const { return sites_.size(); }
   Var var_count() const { return static_cast<Var>(types_.size()); }
-  bool can_fail() const { return !checks_.empty() || !throws_.empty(); }
+  bool can_fail() const { return !checks_.empty() || !throws_.empty() || !calls_.empty(); }
   bool borrows() const { return !borrowed_.empty(); }
   bool only_copies() const { return computations_ == 0; }
   const std::vector<runtime::ArrayPtr>& inputs() const { return inputs_; }
   const std::vector<int64_t>& constants() const { return constants_; }
   const std::vector<Check>& checks() const { return checks_; }
+  const std::vector<HostCall>& calls() const { return calls_; }
   const std::vector<std::exception_ptr>& throws() const { return throws_; }
 
  private:
@@ -145,6 +149,7 @@ class Tape {
   std::vector<size_t> borrowed_;  // Indices of inputs.
   std::vector<int64_t> constants_;
   std::vector<Check> checks_;
+  std::vector<HostCall> calls_;
   std::vector<std::exception_ptr> throws_;
   int64_t labels_ = 0;
   size_t computations_ = 0;

@@ -135,7 +135,7 @@ SlotId Tracer::make_readable(const Handle& handle) {
   if (presence == Presence::kMaybe) {
     const Var defined = var_of(is_defined(handle));
     flow.assume(current, Presence::kPresent);
-    check({&defined, 1}, {kUndefinedMessage});
+    check({&defined, 1}, {std::string(kUndefinedMessage)});
   }
   return slot_of(handle);
 }
@@ -156,6 +156,7 @@ Var Tracer::primitive(Op op, std::span<const Var> operands, const runtime::Attri
   const Var var = result != nullptr ? flow.begin_write(writable_slot(*result), &type, site())
                                     : tape.new_var(type);
   tape.append(Code::kPrimitive, site(), var, operands, attributes, op);
+  if (!type.is_fixed()) flow.note_open_size();
   return var;
 }
 

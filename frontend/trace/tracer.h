@@ -29,6 +29,7 @@ struct Transfer : staged::Unwinding {
   enum class Kind : uint8_t {
     kDeadPath,  // No path goes on from here.
     kRewind,    // Run the loop on the host after all.
+    kRestage,   // Run the graph up to the loop, which makes sizes known, and trace it again.
     kToElse,    // The graph so far has run, and really went to the else branch,
     kToEnd,     // or to the construct's end.
     kAbort,     // The program stops, if this path is real.
@@ -165,6 +166,8 @@ class Tracer {
   uint64_t writes = 0;
   std::string own_error;  // The message of the last Error that the user threw.
   int open_tries = 0;
+  /// How far apart the known numbers were that were last compared: a guess at a loop's trips.
+  double last_gap = 0;
   /// The local numbers that each loop has had to widen in this call, by its address and ordinal.
   absl::flat_hash_map<std::pair<const void*, int>, std::vector<std::pair<void*, Kind>>> loop_hints;
   int64_t unrolling = 1;  // The product of the trips of the short loops being unrolled.
@@ -236,6 +239,7 @@ class Tracer {
   std::vector<Held> recoverable_;
   Tape::Mark infallible_;  // The tape up to here cannot fail.
   std::vector<Watch> watches_;
+  ListRuns list_runs_;
 };
 
 }  // namespace dy2st::trace

@@ -37,6 +37,7 @@ struct Witness {
   std::vector<runtime::ArrayPtr> values;
   std::optional<size_t> outcome;  // The value that says which of `throws` was reached.
   std::vector<Tape::Check> checks;
+  std::vector<HostCall> calls;
   std::vector<std::exception_ptr> throws;
 
   Report report;

@@ -29,6 +29,10 @@ Tensor scalar(const Scalar& value);
 Tensor scalar(const Scalar& value, DType dtype);
 /// 0, 1, ..., n - 1, as int64.
 Tensor arange(detail::Integer n);
+Tensor arange(const Tensor& n);
+/// From `start` up to, but without, `stop`. Each is a number or a tensor of one element. Integers
+/// give int64.
+Tensor arange(const Operand& start, const Operand& stop, const Operand& step = 1);
 Tensor eye(detail::Integer n, DType dtype = float32);
 
 namespace detail {

@@ -18,10 +18,28 @@ namespace dy2st {
 /// Python's `start:stop:step`. Write `{}` for a bound that is left out: `Slice({}, {}, -1)`.
 class Slice {
  public:
-  using Bound = std::optional<detail::Integer>;
+  /// An integer, an integer tensor of one element, or nothing.
+  class Bound {
+   public:
+    // Not `= default`, which the enclosing class's default arguments could not use.
+    Bound() {}  // NOLINT(modernize-use-equals-default)
+    Bound(std::nullopt_t /*omitted*/) {}
+    template <detail::WholeNumber T>
+    Bound(T position) : position_(position) {}
+    template <detail::WholeNumber T>
+    Bound(const std::optional<T>& position) : position_(position) {}
+    Bound(const Tensor& position);
+    explicit Bound(const staged::Number& position) : position_(std::in_place, position) {}
+
+    explicit operator bool() const { return position_.has_value(); }
+    const detail::Integer* operator->() const { return &*position_; }
+
+   private:
+    std::optional<detail::Integer> position_;
+  };
 
   Slice() = default;
-  explicit Slice(Bound start, Bound stop = {}, detail::Integer step = 1)
+  explicit Slice(const Bound& start, const Bound& stop = {}, const detail::Integer& step = 1)
       : start_(start), stop_(stop), step_(step.value()) {}
 
   const Bound& start() const { return start_; }

@@ -110,6 +110,11 @@ Tensor stack(std::initializer_list<Tensor> tensors, detail::Integer axis = 0);
 Tensor take(const Tensor& x, const Tensor& indices, detail::Integer axis = 0);
 /// Stable, with NaN last.
 Tensor argsort(const Tensor& x, detail::Integer axis = -1);
+/// int64[ndim, count]: for each axis, the indices of the elements that are not zero.
+Tensor nonzero(const Tensor& x);
+/// The distinct elements in order, with at most one NaN, last.
+Tensor unique(const Tensor& x);
+
 Tensor matmul(const Tensor& a, const Tensor& b);
 
 }  // namespace dy2st

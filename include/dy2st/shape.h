@@ -5,9 +5,12 @@
 #include <initializer_list>
 #include <iosfwd>
 #include <iterator>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
+
+#include "dy2st/staged/number.h"
 
 namespace dy2st {
 namespace detail {
@@ -19,19 +22,28 @@ concept WholeNumber = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
 template <class Range>
 using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<const Range&>()))>;
 
-/// An axis, extent or bound. It takes any integer type, but neither a float nor a bool.
+/// An axis, extent or bound. It takes any integer type, but neither a float nor a bool. In a static
+/// call its value may still be unknown.
 class Integer {
  public:
   template <WholeNumber T>
-  constexpr Integer(T value) : value_(static_cast<int64_t>(value)) {
+  Integer(T value) : number_(staged::Number::of(static_cast<int64_t>(value))) {
     // A huge unsigned value must not come out as one that counts from the end.
-    if (value_ < 0 && value > T{}) value_ = INT64_MAX;
+    if (static_cast<int64_t>(value) < 0 && value > T{}) number_ = staged::Number::of(INT64_MAX);
   }
+  explicit Integer(const staged::Number& number);
 
-  constexpr int64_t value() const { return value_; }
+  /// In a static call, this may run the graph so far.
+  int64_t value() const {
+    if (!number_.known()) resolve();
+    return static_cast<int64_t>(number_.bits());
+  }
+  const staged::Number& number() const { return number_; }
 
  private:
-  int64_t value_;
+  void resolve() const;
+
+  staged::Number number_;
 };
 
 }  // namespace detail
@@ -43,7 +55,8 @@ class Shape {
   using const_iterator = const int64_t*;
 
   Shape() = default;
-  Shape(std::initializer_list<detail::Integer> extents);
+  Shape(std::initializer_list<detail::Integer> extents) : Shape(std::span(extents)) {}
+  explicit Shape(std::span<const detail::Integer> extents);
   template <class Range>
     requires detail::WholeNumber<detail::ElementOf<Range>> &&
              (!std::is_same_v<detail::ElementOf<Range>, char>)
@@ -52,17 +65,27 @@ class Shape {
     for (const detail::Integer extent : extents) extents_.push_back(extent.value());
   }
 
-  const_iterator begin() const { return extents_.data(); }
+  const_iterator begin() const {
+    if (!staged_.empty()) resolve();
+    return extents_.data();
+  }
   const_iterator end() const { return begin() + size(); }
   size_t size() const { return extents_.size(); }
   bool empty() const { return extents_.empty(); }
   /// A negative axis counts from the end. Throws Error if it is out of range.
   int64_t operator[](detail::Integer axis) const;
 
-  friend bool operator==(const Shape&, const Shape&) = default;
+  friend bool operator==(const Shape& a, const Shape& b);
+
+  // For the frontend: the same as the operators, without running the graph.
+  staged::Number staged_at(const detail::Integer& axis) const;
+  staged::Number staged_equals(const Shape& other) const;
 
  private:
-  std::vector<int64_t> extents_;
+  void resolve() const;
+
+  mutable std::vector<int64_t> extents_;
+  std::vector<staged::Number> staged_;  // All the extents, if any was unknown.
 };
 
 /// As in "[2,3]".

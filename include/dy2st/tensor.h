@@ -126,6 +126,10 @@ class Tensor {
   template <class T>
   void data() const&& = delete;
 
+  // For the frontend: the same as `size` and `numel`, without running the graph.
+  staged::Number staged_size(const detail::Integer& axis) const;
+  staged::Number staged_numel() const;
+
   const detail::Handle& handle() const { return handle_; }
   detail::Handle& handle() { return handle_; }
 

@@ -1,6 +1,7 @@
 #include "dy2st/staged/arithmetic.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <string_view>
 #include <vector>
@@ -152,11 +153,6 @@ Number record_binary(Operator op, const Number& a, const Number& b) {
   }
 }
 
-Number select(const Number& condition, const Number& a, const Number& b) {
-  if (condition.known()) return condition.as<bool>() ? a : b;
-  return record(Op::kSelect, a.kind(), {&condition, &a, &b});
-}
-
 Number call_libm(std::string_view name, const Number& a, const Number& b) {
   static const auto* const kIndices = [] {
     auto* indices = new absl::flat_hash_map<std::string_view, int64_t>;
@@ -202,10 +198,17 @@ Number binary(Operator op, const Number& lhs, const Number& rhs) {
   if (rhs.kind() != lhs.kind()) return binary(op, lhs, convert(rhs, lhs.kind()));
   if ((op == Operator::kDiv || op == Operator::kRem) && !is_float(lhs.kind())) check_divisor(rhs);
   if (!lhs.known() || !rhs.known()) return record_binary(op, lhs, rhs);
+  if (op >= Operator::kNE)
+    Tracer::current().last_gap = std::abs(lhs.as<double>() - rhs.as<double>());
   return trace::visit(lhs.kind(), [&](auto zero) {
     using Promoted = decltype(+zero);
     return compute(op, lhs.as<Promoted>(), rhs.as<Promoted>());
   });
+}
+
+Number select(const Number& condition, const Number& a, const Number& b) {
+  if (condition.known()) return condition.as<bool>() ? a : b;
+  return record(Op::kSelect, a.kind(), {&condition, &a, &b});
 }
 
 Number negate(const Number& number) {
@@ -275,15 +278,8 @@ void carry_number(Carry::Place place, const Number& number) {
 }
 
 Number element_of(const Tensor& tensor, const char* reader) {
-  const Tensor element = detail::only_element(tensor, reader);
-  const Kind kind = trace::kind_of(element.dtype());
-  if (!detail::recording) return trace::from_graph(*trace::host_array(element.handle(), ""), kind);
-  Tracer& tracer = Tracer::current();
-  tracer.before_op();
-  tracer.prepare(element.handle());
-  const trace::Var var = tracer.flow.var_of(tracer.slot_of(element.handle()));
-  Number number = tracer.unknown(kind, var, trace::kAnySerial);
-  tracer.settle_for(*tracer.frame);
+  Number number = trace::number_in(detail::only_element(tensor, reader).handle());
+  if (detail::recording) Tracer::current().settle_for(*Tracer::current().frame);
   return number;
 }
 

@@ -32,7 +32,7 @@ If::If(Frame& frame, const Number& condition)
   if (!is_staged_) return;
   tracer.age_tensors();
   tracer.tape.append(trace::Code::kIf, tracer.site(), 0, {{tracer.var_of(condition)}});
-  tracer.flow.open(Form::kThen, tracer.site());
+  tracer.flow.open_branch(tracer.site(), tracer.origin_of(condition));
 }
 
 bool If::otherwise() {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ constexpr int64_t kShortNest = 16;
 constexpr size_t kHostLoopInstructions = 256;
 constexpr int64_t kHostTripsInRegion = 4096;
 constexpr int kMaxPeeledTrips = 2;
+/// Up to here, knowing every shape and length is worth unrolling a loop without a tensor exit.
+constexpr double kFewTrips = 32;
 constexpr int64_t kTripsWatched = 2;
 constexpr int64_t kMaxUnrolledTrips = 1024;
 constexpr int64_t kUnrolledTripsPerGraph = 64;
@@ -30,6 +33,7 @@ constexpr int64_t kUnrolledTripsPerGraph = 64;
 struct Loop::Attempts {
   trace::Checkpoint checkpoint;
   std::vector<trace::Widening> widenings;
+  int edges = 0;  // Before the attempt.
   int failures = 0;
   Reason reason = Reason::kIndex;
   std::string cause;
@@ -70,6 +74,10 @@ bool Loop::next() {
       case Phase::kEntry:
       case Phase::kRetry:
         return begin_body();
+      case Phase::kRestage:
+        Tracer::current().note_break(attempts_->cause);
+        Tracer::current().flush();
+        return begin_staged_trip();
       case Phase::kBody:
         phase_ = Phase::kStep;
         return true;
@@ -80,17 +88,25 @@ bool Loop::next() {
     caught();
     return next();
   }
+  Tracer::current().last_gap = std::numeric_limits<double>::infinity();
   phase_ = Phase::kTest;
   return true;
 }
 
 void Loop::test(const Number& condition) {
-  const bool is_host_loop = !is_staged_ && attempts_ && attempts_->reason != Reason::kIndex;
-  if (!condition.known() && is_host_loop && Tracer::current().allows_breaks()) {
-    Tracer::current().note_break(attempts_->cause);
-    need_value(condition, "", false);
+  Tracer& tracer = Tracer::current();
+  if (!is_staged_ && attempts_ && !condition.known()) {
+    const bool is_by_size = !may_stage_ && tracer.origin_of(condition) == trace::kSizeOrigin;
+    if (is_by_size || (attempts_->reason != Reason::kIndex && tracer.allows_breaks())) {
+      tracer.note_break(attempts_->cause);
+      need_value(condition, is_by_size ? "a loop's test" : "", false);
+    }
   }
-  if (!is_staged_) test_was_known_ = condition.known();
+  if (!is_staged_) {
+    test_was_known_ = condition.known();
+    test_was_by_size_ = tracer.origin_of(condition) == trace::kSizeOrigin;
+    has_few_trips_ = test_was_known_ && tracer.last_gap <= kFewTrips;
+  }
   jump_if(frame_, condition, false, depth_);
 }
 
@@ -101,7 +117,10 @@ bool Loop::begin_trip() {
   const bool may_run_away = ++trips_ > kHostTripsInRegion && tracer.flow.in_region();
   if (may_stage_ && ((traits_ & kUsesTensors) != 0 || has_exits || may_run_away ||
                      tracer.tape.size() > tape_size_ + kHostLoopInstructions)) {
-    if (!tracer.function()->is_unrolled({frame_.body, ordinal_})) return begin_staged_trip();
+    // What made it unroll before may be a list this time.
+    if (tracer.flow.has_open_size() || !tracer.function()->is_unrolled({frame_.body, ordinal_})) {
+      return begin_staged_trip();
+    }
     may_stage_ = false;
   }
   if (has_exits) {
@@ -144,9 +163,11 @@ bool Loop::begin_staged_trip() {
   if (!attempts_) attempts_ = std::make_unique<Attempts>();
   tracer.age_tensors();
   attempts_->checkpoint = tracer.flow.checkpoint();
+  attempts_->edges = tracer.flow.edges_until(depth_);
   tracer.tape.append(trace::Code::kLoop, tracer.site());
   tracer.flow.open(Form::kLoop, tracer.site());
-  tracer.flow.top().could_run_on_host = test_was_known_;
+  tracer.flow.top().could_run_on_host = test_was_known_ || test_was_by_size_;
+  tracer.flow.top().is_by_size = test_was_by_size_;
   is_staged_ = true;
   for (const trace::Widening& widening : attempts_->widenings) tracer.flow.widen(widening);
   // Without these, each retrace of an outer loop would make every inner one retrace too.
@@ -173,9 +194,29 @@ bool Loop::begin_body() {
   return true;
 }
 
+bool Loop::is_better_unrolled() const {
+  trace::Flow& flow = Tracer::current().flow;
+  return has_few_trips_ && flow.edges_until(depth_) <= attempts_->edges + 1 &&
+         (flow.top().favours_unrolling ||
+          std::ranges::any_of(attempts_->widenings, &trace::Widening::changes_extents));
+}
+
 bool Loop::end_staged_trip() {
   trace::Flow& flow = Tracer::current().flow;
-  if (flow.find_widenings(attempts_->widenings)) {
+  std::vector<trace::Widening>& widenings = attempts_->widenings;
+  const bool has_widened = flow.find_widenings(widenings);
+  // An extent of 1 often only broadcasts, and has its final value after one trip.
+  const bool peels =
+      attempts_->failures == 0 && std::ranges::any_of(widenings, &trace::Widening::grows_from_one);
+  if (const bool unrolls = is_better_unrolled(); unrolls || peels) {
+    give_up({{},
+             Transfer::Kind::kRewind,
+             depth_ + 1,
+             unrolls ? Reason::kValue : Reason::kMismatch,
+             {}});
+    return begin_body();
+  }
+  if (has_widened) {
     flow.rewind(depth_ + 1, attempts_->checkpoint);
     return begin_staged_trip();
   }
@@ -232,6 +273,10 @@ void Loop::continue_on() { jump(frame_, depth_ + (is_staged_ ? 2 : 1)); }
 void Loop::caught() {
   const Transfer transfer = absorb(frame_, depth_);
   if (transfer.kind == Transfer::Kind::kRewind) give_up(transfer);
+  if (transfer.kind != Transfer::Kind::kRestage) return;
+  give_up(transfer);
+  may_stage_ = true;
+  phase_ = Phase::kRestage;
 }
 
 }  // namespace dy2st::staged

@@ -35,6 +35,8 @@ enum class Operator : uint8_t {
 Number convert(const Number& number, Kind kind);
 Number binary(Operator op, const Number& lhs, const Number& rhs);
 Number negate(const Number& number);
+/// `condition ? a : b`, where both are already computed.
+Number select(const Number& condition, const Number& a, const Number& b);
 /// `~` of an integer, `!` of a bool.
 Number invert(const Number& number);
 

@@ -69,6 +69,8 @@ class Loop : Construct {
   bool at_step() const { return phase_ == Phase::kStep; }
 
   void test(const Number& condition);
+  /// Keeps it on the host, since it walks a container that is there.
+  void stay_native() { may_stage_ = false; }
   /// Says that every trip changes `counter`, which saves tracing the body twice to learn it.
   template <class T>
   void vary(T& counter) {
@@ -80,7 +82,7 @@ class Loop : Construct {
   void caught();
 
  private:
-  enum class Phase : uint8_t { kStart, kTest, kEntry, kBody, kStep, kRetry };
+  enum class Phase : uint8_t { kStart, kTest, kEntry, kBody, kStep, kRetry, kRestage };
   struct Attempts;
 
   void vary(void* address, Kind kind);
@@ -90,6 +92,7 @@ class Loop : Construct {
   bool begin_body();
   void give_up(const trace::Transfer& transfer);
   bool end_staged_trip();
+  bool is_better_unrolled() const;
   bool finish();
 
   unsigned traits_;
@@ -98,6 +101,8 @@ class Loop : Construct {
   Phase phase_ = Phase::kStart;
   bool is_staged_ = false;
   bool test_was_known_ = true;
+  bool test_was_by_size_ = false;
+  bool has_few_trips_ = false;  // Left, as far as its test tells.
   bool may_stage_;
   bool is_eager_ = false;
   int64_t trips_ = 0;
