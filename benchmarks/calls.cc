@@ -76,8 +76,8 @@ Tensor logged_newton(const Tensor& a, std::vector<float>& history) {
 }
 
 void time_breaks(const char* name, Tensor (*eager)(const Tensor&, std::vector<float>&)) {
-  const auto fast = to_static(eager, {.allow_graph_breaks = true});
   for (const int64_t n : {8, 64, 1024}) {
+    const auto fast = to_static(eager, {.allow_graph_breaks = true});
     const Tensor m = RandomGenerator().normal({n, 2 * n});
     const Tensor a = matmul(m, transpose(m)) / (2 * n);
     const auto time = [&](const auto& function) {

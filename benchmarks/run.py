@@ -55,10 +55,17 @@ def run_native(exe: Path, *arguments: str | Path, cache: Path | None = None) -> 
     return dict(json.loads(process.stdout))
 
 
-def time_native(exe: Path, name: str, folder: Path) -> tuple[dict[str, Any], list[Array]]:
+def save_inputs(folder: Path, kind: str, arrays: list[Array]) -> None:
+    for i, array in enumerate(arrays):
+        np.save(folder / f"{kind}{i}.npy", array)
+
+
+def time_native(
+    exe: Path, name: str, folder: Path, *mode: str
+) -> tuple[dict[str, Any], list[Array]]:
     for stale in folder.glob("out*.npy"):
         stale.unlink()
-    report = run_native(exe, name, folder)
+    report = run_native(exe, name, folder, *mode)
     count = len(list(folder.glob("out*.npy")))
     return report, [np.load(folder / f"out{i}.npy") for i in range(count)]
 
@@ -86,8 +93,7 @@ def measure(path: Path, size: Size, options: argparse.Namespace) -> Row:
     versions: list[tuple[Worker, str, Result]] = []
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        for i, array in enumerate(inputs):
-            np.save(scratch / f"in{i}.npy", array)
+        save_inputs(scratch, "in", inputs)
         workers = []
         for peer in options.peers:
             for suffix, env in environments(peer, scratch).items():
