@@ -107,7 +107,8 @@ constexpr std::array kTable = {
     row(Op::kMatmul, "matmul", kOther, rules::matmul, kernels::matmul),
     routine(Op::kCumulativeSum, "cumulative_sum", rules::cumulative_sum, kernels::cumulative_sum),
     routine(Op::kSearchSorted, "search_sorted", rules::search_sorted, kernels::search_sorted),
-    routine(Op::kReduceSegments, "reduce_segments", rules::reduce_segments, kernels::reduce_segments),
+    routine(Op::kReduceSegments, "reduce_segments", rules::reduce_segments,
+            kernels::reduce_segments),
 };
 
 constexpr bool follows_the_enum() {

@@ -59,9 +59,7 @@ std::string extent_text(int64_t extent) {
 }
 
 std::string to_string(const Type& type) {
-  const auto append_extent = [](std::string* out, int64_t extent) {
-    *out += extent_text(extent);
-  };
+  const auto append_extent = [](std::string* out, int64_t extent) { *out += extent_text(extent); };
   return absl::StrCat(std::string(dy2st::to_string(type.dtype)), "[",
                       absl::StrJoin(type.extents, ",", append_extent), "]");
 }

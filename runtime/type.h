@@ -1,11 +1,11 @@
 // The type of an array or of a graph value.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
-#include <algorithm>
 
 #include "absl/container/inlined_vector.h"
 #include "dy2st/dtype.h"

@@ -3,13 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
-#include <span>
 
-#include "runtime/type.h"
 #include "absl/functional/function_ref.h"
 #include "runtime/array.h"
+#include "runtime/type.h"
 
 namespace dy2st::codegen {
 
@@ -34,7 +34,9 @@ using Entry = int32_t (*)(const void* arguments, void** results, int64_t* words,
 
 /// A row-major tensor, as generated code hands it to a routine or to the host.
 struct Operand {
-  runtime::Type type() const { return {static_cast<DType>(dtype), runtime::Extents(extents, extents + rank)}; }
+  runtime::Type type() const {
+    return {static_cast<DType>(dtype), runtime::Extents(extents, extents + rank)};
+  }
 
   void* data;
   const int64_t* extents;

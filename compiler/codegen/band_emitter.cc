@@ -104,7 +104,8 @@ class BandEmitter {
         copy_margins(interval(block, block + 1));
       });
     } else if (nests_.size() > 1 || backward_ != nullptr) {
-      for_tasks(begin, end, [&](const Index& tile) { emit_tile(interval(tile, tile + 1)); });
+      for_tasks(begin, end,
+                [&](const Index& tile) { emit_tile(interval(tile, tile + 1), begin * step); });
     } else {
       const Interval all = threaded ? interval(begin, end) : Interval{0, length_};
       nests_[0].emit(split_.axis, all);
@@ -121,17 +122,22 @@ class BandEmitter {
     });
   }
 
-  void emit_tile(const Interval& rows) {
+  /// `first_row` is that of the thread's whole share.
+  void emit_tile(const Interval& rows, const Index& first_row) {
     std::vector<llvm::AllocaInst*> tiles;
-    for (const auto& [value, row_length] : destinations_->tile_local) {
+    for (const auto& [value, row_length, buffer] : destinations_->tile_local) {
       llvm::Type* element = code_->in_memory(code_->type(value->type.dtype));
-      
-      llvm::AllocaInst* tile =
-          tiles.emplace_back(code_->local(element, row_length * split_.task_length));
+      // Indexed like the whole tensor, which would start before the tile.
+      if (buffer != nullptr) {
+        (*frame_)[value].data =
+            code_->address(element, buffer, (first_row - rows.begin) * row_length);
+        continue;
+      }
+      llvm::AllocaInst* tile = tiles.emplace_back(
+          code_->local(element, row_length.constant_term() * split_.task_length));
       tile->setAlignment(llvm::Align(runtime::Buffer::kAlignment));
       code_->CreateLifetimeStart(tile);
-      // Indexed like the whole tensor, which would start before the tile.
-      (*frame_)[value].data = code_->address(element, tile, rows.begin * -row_length);
+      (*frame_)[value].data = code_->address(element, tile, rows.begin * row_length * -1);
     }
     for (NestEmitter& nest : nests_) {
       Index scale = 1;

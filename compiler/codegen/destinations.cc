@@ -19,16 +19,14 @@ namespace {
 /// Tiles are on the stack.
 constexpr int64_t kMostTileBytes = int64_t{96} << 10;
 
-/// The elements in each of `rows` equal parts of a tensor, if that is a constant.
-std::optional<int64_t> row_length(Shape shape, const Extent& rows) {
-  if (rows.is_static()) {
-    const std::optional<int64_t> all = static_numel(shape);
-    return all ? std::optional(*all / rows.size) : std::nullopt;
-  }
+/// A shape with the elements of each of `rows` equal parts of a tensor, if one is known.
+std::optional<Shape> row_of(Shape shape, const Extent& rows) {
+  const std::optional<int64_t> all = static_numel(shape);
+  if (all && rows.is_static()) return Shape{{.size = *all / rows.size}};
   const auto axis = std::ranges::find(shape, rows);
   if (axis == shape.end()) return std::nullopt;
   shape.erase(axis);
-  return static_numel(shape);
+  return shape;
 }
 
 class Chooser {
@@ -57,13 +55,27 @@ class Chooser {
       tensor.data = frame_->tiny_buffer(value->type);
     } else if (output.role == Role::kStore && dying_.contains(value) && !read_after(value, nest)) {
       // It never leaves the registers of its nest.
-    } else if (by_rows && dying_.contains(value) && fits_in_tile(value)) {
-      destinations_.tile_local.push_back({value, *row_length(frame_->placements().shapes().of(value), band_->front().domain[0])});
     } else {
-      tensor = frame_->allocate(value->type, extents_of(output),
-                                output.role == Role::kStore ? donor_for(value, nest) : nullptr);
+      tensor = in_memory(output, nest, by_rows && dying_.contains(value) && band_->size() > 1);
     }
     (*frame_)[value] = std::move(tensor);
+  }
+
+  Tensor in_memory(const Output& output, size_t nest, bool stays_in_band) {
+    const ir::Value* value = output.result();
+    const std::optional<Shape> row =
+        stays_in_band ? row_of(frame_->placements().shapes().of(value), band_->front().domain[0])
+                      : std::nullopt;
+    if (row && take_stack(*row, value->type.dtype)) {
+      destinations_.tile_local.push_back({value, *static_numel(*row), nullptr});
+      return {};
+    }
+    const ir::Value* donor = output.role == Role::kStore ? donor_for(value, nest) : nullptr;
+    Tensor tensor = frame_->allocate(value->type, extents_of(output), donor);
+    if (row && donor == nullptr) {
+      destinations_.tile_local.push_back({value, product(frame_->extents(*row)), tensor.data});
+    }
+    return tensor;
   }
 
   Indices extents_of(const Output& output) const {
@@ -100,12 +112,18 @@ class Chooser {
   const ir::Value* donor_for(const ir::Value* value, size_t nest) const {
     for (const Read& read : reads_[nest].all()) {
       if (read.access == Access::kSame && dying_.contains(read.value) &&
-          frame_->can_donate(read.value, value->type) && !read_after(read.value, nest) &&
+          frame_->can_donate(read.value, value->type) && !is_tile_local(read.value) &&
+          !read_after(read.value, nest) &&
           access_to(read.value, nest).value_or(Access::kSame) <= Access::kRow) {
         return read.value;
       }
     }
     return nullptr;
+  }
+
+  bool is_tile_local(const ir::Value* value) const {
+    return std::ranges::count(destinations_.tile_local, value, &Destinations::TileLocal::value) !=
+           0;
   }
 
   /// By the first `nests` nests.
@@ -123,12 +141,11 @@ class Chooser {
                        [&](const Reads& reads) { return reads.access_to(value).has_value(); });
   }
 
-  bool fits_in_tile(const ir::Value* value) {
-    if (band_->size() == 1) return false;
-    const std::optional<int64_t> length = row_length(frame_->placements().shapes().of(value), band_->front().domain[0]);
+  bool take_stack(const Shape& row, DType dtype) {
+    const std::optional<int64_t> length = static_numel(row);
     if (!length) return false;
-    const int64_t bytes = *length * split_band(*band_).task_length *
-                          static_cast<int64_t>(runtime::size_of(value->type.dtype));
+    const int64_t bytes =
+        *length * split_band(*band_).task_length * static_cast<int64_t>(runtime::size_of(dtype));
     if (tile_bytes_ + bytes > kMostTileBytes) return false;
     tile_bytes_ += bytes;
     return true;

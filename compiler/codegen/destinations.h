@@ -15,7 +15,10 @@ namespace dy2st::codegen {
 struct Destinations {
   struct TileLocal {
     const ir::Value* value;
-    int64_t row_length;
+    Index row_length;
+    /// Null if tiles are on the stack. Otherwise it has room for all rows, but each thread uses
+    /// only that of its first tile.
+    llvm::Value* buffer;
   };
   /// Only the band reads these, so they need room for just one tile of rows.
   std::vector<TileLocal> tile_local;

@@ -67,7 +67,8 @@ Slot Frame::slot_for(const ir::Type& type, const ir::Value* donor) {
                           : buffers_.acquire(slot_bytes(type));
 }
 
-Tensor Frame::extend(const ir::Value* value, const ir::Type& to, const Indices& extents, bool dying) {
+Tensor Frame::extend(const ir::Value* value, const ir::Type& to, const Indices& extents,
+                     bool dying) {
   const ir::Value* storage = placements_->storage_of(value);
   llvm::Value* source = data(storage);
   const Slot slot = slot_for(to, dying && can_donate(storage, to) ? storage : nullptr);
@@ -84,14 +85,15 @@ Tensor Frame::allocate(const ir::Type& type, const Indices& extents, const ir::V
   return tensor;
 }
 
-llvm::Value* Frame::reserve(Slot slot, DType dtype, std::span<llvm::Value* const> extents, llvm::Value* source, const Index& kept) {
+llvm::Value* Frame::reserve(Slot slot, DType dtype, std::span<llvm::Value* const> extents,
+                            llvm::Value* source, const Index& kept) {
   Code& code = *code_;
   llvm::Value* list = code.local(code.getInt64Ty(), std::ssize(extents));
   store_elements(extents, list);
-  llvm::Value* buffer =
-      code.call("dy2st_reserve", code.getPtrTy(),
-                {run_, code.get(slot_variable(slot)), code.getInt64(static_cast<int64_t>(dtype)),
-                 list, code.getInt64(extents.size()), source != nullptr ? source : list, code.evaluate(kept)});
+  llvm::Value* buffer = code.call(
+      "dy2st_reserve", code.getPtrTy(),
+      {run_, code.get(slot_variable(slot)), code.getInt64(static_cast<int64_t>(dtype)), list,
+       code.getInt64(extents.size()), source != nullptr ? source : list, code.evaluate(kept)});
   require(code.CreateIsNotNull(buffer), kThrown);
   code.CreateStore(buffer, slot_variable(slot));
   return buffer;

@@ -10,8 +10,8 @@
 #include "compiler/codegen/buffer_plan.h"
 #include "compiler/codegen/code.h"
 #include "compiler/codegen/index.h"
-#include "compiler/codegen/placement.h"
 #include "compiler/codegen/op_traits.h"
+#include "compiler/codegen/placement.h"
 #include "compiler/ir/graph.h"
 
 namespace dy2st::codegen {

@@ -5,12 +5,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "compiler/codegen/routines.h"
+#include "compiler/codegen/run.h"
 #include "runtime/gemm.h"
 #include "runtime/math/integer.h"
 #include "runtime/math/sleef.h"
 #include "runtime/sum_order.h"
 #include "runtime/threads.h"
-#include "compiler/codegen/run.h"
 
 namespace dy2st::codegen {
 namespace {

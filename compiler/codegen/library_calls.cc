@@ -1,12 +1,12 @@
 #include "compiler/codegen/library_calls.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
-#include <algorithm>
-#include <string_view>
 
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/band_emitter.h"
@@ -92,7 +92,8 @@ class OperandTable {
       : frame_(&frame),
         code_(&frame.code()),
         table_(code_->local(code_->getInt64Ty(), (std::ssize(values) + 1) * kWords)) {
-    for (const ir::Value* value : values) add(value, frame.data(frame.placements().storage_of(value)));
+    for (const ir::Value* value : values)
+      add(value, frame.data(frame.placements().storage_of(value)));
   }
 
   void add(const ir::Value* value, llvm::Value* data) {
@@ -107,7 +108,8 @@ class OperandTable {
   void call(std::string_view name, std::vector<llvm::Value*> arguments) {
     arguments.insert(arguments.begin(), frame_->run());
     arguments.insert(arguments.end(), {table_, code_->getInt64(count_)});
-    frame_->require(code_->CreateIsNotNull(code_->call(name, code_->getInt8Ty(), arguments)), kThrown);
+    frame_->require(code_->CreateIsNotNull(code_->call(name, code_->getInt8Ty(), arguments)),
+                    kThrown);
   }
 
   llvm::Value* answer_data() const { return code_->CreateLoad(code_->getPtrTy(), word(0)); }
@@ -162,7 +164,8 @@ void emit_routine(Frame& frame, const ir::Operation& operation) {
   if (operation.op == ir::Op::kNonzero) return emit_nonzero(frame, operation);
   Code& code = frame.code();
   const ir::Attributes& attributes = operation.attributes;
-  const size_t tensors = operation.operands.size() - std::ranges::count(attributes, runtime::kDynamic);
+  const size_t tensors =
+      operation.operands.size() - std::ranges::count(attributes, runtime::kDynamic);
   OperandTable table(frame, std::span(operation.operands).first(tensors));
   Tensor result = room_for(frame, operation.result());
   table.add(operation.result(), result.data);
@@ -183,7 +186,8 @@ void emit_host_call(Frame& frame, const ir::Operation& call) {
   Tensor& result = frame[call.result()];
   result.data = table.answer_data();
   if (is_tiny(type)) result.elements = frame.load_elements(type, result.data);
-  if (!type.is_fixed()) result.extents = frame.load_elements({int64, {type.rank()}}, table.answer_extents());
+  if (!type.is_fixed())
+    result.extents = frame.load_elements({int64, {type.rank()}}, table.answer_extents());
 }
 
 void emit_append(Frame& frame, const ir::Operation& concat, bool dying) {

@@ -112,7 +112,7 @@ bool Nest::covers(const Source& source) const {
 bool Nest::reduces_long_axis() const {
   constexpr int64_t kShortest = 4 * runtime::kProductBlock;
   constexpr int64_t kLeastRatio = 16;
-  if (!reduction || reduces(domain.size() - 1) ) return false;
+  if (!reduction || reduces(domain.size() - 1)) return false;
   const int64_t terms = ir::assumed(domain[reduction->axis].size);
   const auto rivals = std::ranges::count_if(
       domain, [&](const Extent& extent) { return ir::assumed(extent.size) > terms / kLeastRatio; });

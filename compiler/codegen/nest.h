@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "compiler/codegen/placement.h"
 #include "compiler/codegen/op_traits.h"
+#include "compiler/codegen/placement.h"
 #include "compiler/ir/graph.h"
 
 namespace dy2st::codegen {
@@ -70,7 +70,8 @@ struct Nest {
   bool is_flat() const;
   /// Whether the source's elements and the domain's points match one to one, in order.
   bool covers(const Source& source) const;
-  /// Whether a reduced axis other than the last dwarfs the rest. Threads then share its blocks, since otherwise each would read all of the operands.
+  /// Whether a reduced axis other than the last dwarfs the rest. Threads then share its blocks,
+  /// since otherwise each would read all of the operands.
   bool reduces_long_axis() const;
   bool reduces(size_t axis) const { return reduction && reduction->axis == axis; }
 };

@@ -7,12 +7,12 @@
 #include <span>
 
 #include "compiler/ir/graph.h"
+#include "compiler/ir/symbols.h"
 #include "compiler/ir/walk.h"
 #include "dy2st/dtype.h"
 #include "runtime/op.h"
 #include "runtime/sum_order.h"
 #include "runtime/type.h"
-#include "compiler/ir/symbols.h"
 
 namespace dy2st::codegen {
 namespace {
@@ -40,6 +40,13 @@ bool has_few_terms(const ir::Operation& operation) {
   return operation.op != Op::kMatmul && terms <= kFewTerms;
 }
 
+/// Supposing that each extent has the value that `value_of` gives.
+bool is_onednn_product(const ir::Operation& operation, int64_t (*value_of)(int64_t extent)) {
+  if (!is_primitive(operation, Op::kMatmul)) return false;
+  const ir::Type& result = operation.result()->type;
+  return runtime::uses_onednn(result.dtype, value_of(result.extents.end()[-2]),
+                              value_of(term_count(operation)), value_of(result.extents.back()));
+}
 
 }  // namespace
 
@@ -106,7 +113,8 @@ bool is_bulk_update(const ir::Operation& operation) {
         !runtime::is_constant(operation.attributes[start_attribute(axis)])) {
       return false;
     }
-    share *= static_cast<double>(ir::assumed(length)) / static_cast<double>(ir::assumed(base.extents[axis]));
+    share *= static_cast<double>(ir::assumed(length)) /
+             static_cast<double>(ir::assumed(base.extents[axis]));
   }
   return share >= 0.5;
 }
@@ -115,7 +123,8 @@ bool is_append(const ir::Operation& operation) {
   if (!is_primitive(operation, Op::kConcat)) return false;
   const std::span first(operation.operands[0]->type.extents);
   return first[axis_of(operation)] == kDynamic &&
-         std::ranges::all_of(first.first(axis_of(operation)), [](int64_t size) { return size == 1; });
+         std::ranges::all_of(first.first(axis_of(operation)),
+                             [](int64_t size) { return size == 1; });
 }
 
 bool is_routine(const ir::Operation& operation) {
@@ -161,15 +170,18 @@ Known sums_in_lanes(const ir::Operation& operation) {
 }
 
 Known calls_onednn(const ir::Operation& operation) {
-  if (!is_primitive(operation, Op::kMatmul)) return Known::kNo;
-  const ir::Type& result = operation.result()->type;
-  const int64_t m = result.extents[result.extents.size() - 2];
-  const int64_t k = term_count(operation);
-  const int64_t n = result.extents.back();
   // The rule is monotonic: if the largest product is not oneDNN's, none is.
-  const auto at_most = [](int64_t size) { return runtime::is_constant(size) ? size : int64_t{1} << 24; };
-  if (!runtime::uses_onednn(result.dtype, at_most(m), at_most(k), at_most(n))) return Known::kNo;
-  return runtime::is_constant(std::min({m, k, n})) ? Known::kYes : Known::kAtRunTime;
+  const auto at_most = [](int64_t size) {
+    return runtime::is_constant(size) ? size : int64_t{1} << 24;
+  };
+  const auto at_least = [](int64_t size) { return std::max<int64_t>(size, 0); };
+  if (!is_onednn_product(operation, at_most)) return Known::kNo;
+  return is_onednn_product(operation, at_least) ? Known::kYes : Known::kAtRunTime;
+}
+
+bool typically_calls_onednn(const ir::Operation& operation) {
+  return is_onednn_product(operation,
+                           [](int64_t size) { return size == kDynamic ? 0 : ir::assumed(size); });
 }
 
 const ir::Value* summed_down_columns(const ir::Operation& operation) {
@@ -179,7 +191,9 @@ const ir::Value* summed_down_columns(const ir::Operation& operation) {
   const ir::Type& type = operation.operands[0]->type;
   const ir::Operation* turn = ir::produced_by(operation.operands[0], Op::kPermute);
   const bool fits = turn != nullptr && type.rank() == 2 && is_transposition(*turn) &&
-                    type.is_fixed() && ir::assumed_numel(type) >= kFewestElements && ir::assumed(type.extents[0]) >= kFewestColumns && ir::assumed(type.extents[1]) > runtime::sum_lanes(type.dtype);
+                    type.is_fixed() && ir::assumed_numel(type) >= kFewestElements &&
+                    ir::assumed(type.extents[0]) >= kFewestColumns &&
+                    ir::assumed(type.extents[1]) > runtime::sum_lanes(type.dtype);
   return fits ? turn->operands[0] : nullptr;
 }
 

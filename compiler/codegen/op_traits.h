@@ -52,6 +52,7 @@ enum class Known : uint8_t { kNo, kYes, kAtRunTime };
 Known sums_in_lanes(const ir::Operation& operation);
 /// Whether a product is oneDNN's.
 Known calls_onednn(const ir::Operation& operation);
+bool typically_calls_onednn(const ir::Operation& operation);
 
 /// For a sum in lanes, or a matrix-vector product, of a large transposed matrix: that matrix as it
 /// was, which is better read along its rows than copied. Else null.

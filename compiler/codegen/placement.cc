@@ -84,7 +84,8 @@ bool rereads(const ir::Operation& operation, const ir::Value* input) {
 }
 
 bool takes_buffer(const ir::Operation& operation, const ir::Value* input) {
-  return (is_overwrite(operation) && input == operation.operands[0]) || is_routine(operation) || is_append(operation);
+  return (is_overwrite(operation) && input == operation.operands[0]) || is_routine(operation) ||
+         is_append(operation);
 }
 
 bool has_one_axis(const ir::Type& type) {
@@ -184,7 +185,8 @@ class Placements::Chooser {
       use.needs_buffer |= takes_buffer(operation, input);
       usages_[input].merge(use);
     }
-    if (is_overwrite(operation) || is_append(operation)) overwritten_at_[operation.operands[0]] = time_;
+    if (is_overwrite(operation) || is_append(operation))
+      overwritten_at_[operation.operands[0]] = time_;
   }
 
   bool should_inline(const ir::Operation& operation, const Usage& usage, int loop_depth) const {
@@ -229,7 +231,7 @@ class Placements::Chooser {
       for (const ir::Value* operand : product.operands) {
         if (!is_view_of_buffer(operand)) store(operand);
       }
-      if (calls_onednn(product) == Known::kYes) return;
+      if (typically_calls_onednn(product)) return;
     }
     if (summed_down_columns(product) != nullptr) return;
     // Vectors run along the rows of the matrix that is streamed.

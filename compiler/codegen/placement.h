@@ -6,11 +6,10 @@
 
 #include "absl/container/flat_hash_map.h"
 
-#include "compiler/ir/graph.h"
 #include "compiler/codegen/op_traits.h"
+#include "compiler/ir/graph.h"
 
 namespace dy2st::codegen {
-
 
 enum class Placement : uint8_t {
   /// Nothing needs it.

@@ -66,7 +66,6 @@ Reads::Reads(const Nest& nest, const Placements& placements)
       }
     }
   }
-  
 }
 
 Reads::Reads(const ir::Operation& operation, const Placements& placements)

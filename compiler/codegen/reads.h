@@ -8,8 +8,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "compiler/codegen/nest.h"
-#include "compiler/codegen/placement.h"
 #include "compiler/codegen/op_traits.h"
+#include "compiler/codegen/placement.h"
 #include "compiler/ir/graph.h"
 
 namespace dy2st::codegen {

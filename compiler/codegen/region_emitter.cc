@@ -1,11 +1,11 @@
 #include "compiler/codegen/region_emitter.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
-#include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
 #include "compiler/codegen/band_emitter.h"

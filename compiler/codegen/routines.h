@@ -3,10 +3,7 @@
 
 #include <cstdint>
 
-
 namespace dy2st::codegen {
-
-
 
 /// kArgSort of an [outer, length, inner] array of a DType. `scratch` is for runtime::argsort_line.
 void argsort(int64_t dtype, const void* data, int64_t outer, int64_t length, int64_t inner,

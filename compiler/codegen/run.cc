@@ -87,7 +87,8 @@ bool Run::fill(Run* run, int64_t op, const int64_t* attributes, int64_t attribut
   return run->attempt([&] {
     absl::FixedArray<ArrayPtr> arrays(count);
     absl::FixedArray<const ArrayPtr*> inputs(count - 1);
-    for (int64_t i = 0; i < count; ++i) arrays[i] = Array::borrow(operands[i].type(), operands[i].data);
+    for (int64_t i = 0; i < count; ++i)
+      arrays[i] = Array::borrow(operands[i].type(), operands[i].data);
     for (int64_t i = 0; i < count - 1; ++i) inputs[i] = &arrays[i];
     runtime::info(static_cast<runtime::Op>(op))
         .fill(*arrays.back(), inputs, {attributes, attributes + attribute_count});
@@ -112,7 +113,8 @@ void Run::rethrow() const {
 
 ArrayPtr Run::release(const void* data, const runtime::Type& type) {
   for (const ArrayPtr& answer : answers_) {
-    if (answer && answer->data() == data && answer->is_contiguous() && answer->type() == type) return answer;
+    if (answer && answer->data() == data && answer->is_contiguous() && answer->type() == type)
+      return answer;
   }
   const size_t bytes = type.numel() * runtime::size_of(type.dtype);
   if (bytes <= Array::kTinyBytes) return nullptr;

@@ -31,7 +31,8 @@ class Run {
 
   [[noreturn]] void rethrow() const;
 
-  /// Gives away the memory at `data` as an array of `type`, if that is this run's and wastes little.
+  /// Gives away the memory at `data` as an array of `type`, if that is this run's and wastes
+  /// little.
   runtime::ArrayPtr release(const void* data, const runtime::Type& type);
 
  private:

@@ -246,7 +246,8 @@ void find_lifetimes(Schedule& schedule, const Placements& placements) {
     const auto known = std::ssize(touched);
     if (step.operation != nullptr) {
       for (const auto& result : step.operation->results) define(result.get());
-      if (!is_primitive(*step.operation, Op::kExtent)) touch_all(Reads(*step.operation, placements));
+      if (!is_primitive(*step.operation, Op::kExtent))
+        touch_all(Reads(*step.operation, placements));
     }
     for (const Nest& nest : step.band) {
       for (const Output& output : nest.outputs) define(output.result());

@@ -35,8 +35,12 @@ constexpr int64_t kBandTileElements = 4096;
 constexpr int64_t kFewestTileRows = 16;
 constexpr int64_t kMostTileRows = 256;
 
-int64_t size_or_assumed(const Extent& extent) {
-  return ir::assumed(extent.size);
+int64_t size_or_assumed(const Extent& extent) { return ir::assumed(extent.size); }
+
+/// The points for each of a nest's rows, from 1 to kAssumedExtent.
+int64_t row_points(const Nest& nest) {
+  const double points = assumed_numel(Shape(nest.domain.begin() + 1, nest.domain.end()));
+  return static_cast<int64_t>(std::clamp<double>(points, 1, kAssumedExtent));
 }
 
 int64_t round_down(int64_t n) {
@@ -99,7 +103,7 @@ RegisterTile register_tile(const Nest& nest, const Placements& placements, const
   if (lanes == 0 && nest.reduces(last)) lanes = tile.row_axis ? native : 2 * native;
   if (lanes == 0) {
     // A row of unknown length may be short, and its tail is as wide as the tile.
-    const int64_t beside_rows = nest.domain[last].is_static() ? target.vector_registers / 8 : 2;
+    const int64_t beside_rows = length == kAssumedExtent ? 2 : target.vector_registers / 8;
     lanes = native * std::min<int64_t>(accumulators, tile.row_axis ? beside_rows : 8);
   }
   // A sum's lanes are part of its order, so only those that are sure to be idle can be left out.
@@ -136,8 +140,8 @@ Split split_nest(const Nest& nest, const RegisterTile& tile, bool long_sweep) {
       split.task_length = nest.reduction->block != 0 ? nest.reduction->block : any_block;
       enough = kEnoughBlocks;
     } else if (long_sweep && axis == 0) {
-      const int64_t row = static_numel(Shape{nest.domain.begin() + 1, nest.domain.end()}).value_or(kAssumedExtent);
-      split.task_length = std::max(split.task_length, round_down(kSweepTaskPoints / std::max<int64_t>(row, 1)));
+      split.task_length =
+          std::max(split.task_length, round_down(kSweepTaskPoints / row_points(nest)));
     }
     // Outer axes come first, so that a thread keeps its part of a tensor from one nest to the next.
     if (task_count(nest, split) >= enough) return split;
@@ -148,10 +152,7 @@ Split split_nest(const Nest& nest, const RegisterTile& tile, bool long_sweep) {
 
 Split split_band(std::span<const Nest> band) {
   int64_t widest = 1;
-  for (const Nest& nest : band) {
-    const Shape row(nest.domain.begin() + 1, nest.domain.end());
-    widest = std::max(widest, static_numel(row).value_or(kAssumedExtent));
-  }
+  for (const Nest& nest : band) widest = std::max(widest, row_points(nest));
   return {0, std::clamp(round_down(kBandTileElements / widest), kFewestTileRows, kMostTileRows)};
 }
 

@@ -54,8 +54,9 @@ enum class Kind : uint8_t {
   kCall,
   /// (bool[]). Runs the first or else the second region; the results are what that yields.
   kCond,
-  /// (initial values...). Runs its region, which yields (bool[] again, next values...), once and then for as long as `again` holds. The results are the last values yielded. A loop that may not run
-  /// at all stands in a cond.
+  /// (initial values...). Runs its region, which yields (bool[] again, next values...), once and
+  /// then for as long as `again` holds. The results are the last values yielded. A loop that may
+  /// not run at all stands in a cond.
   kWhile,
 };
 

@@ -160,7 +160,8 @@ class Parser {
 
   int64_t parse_symbol() {
     const int64_t argument = parse_at_most(runtime::kMostSymbols - 1);
-    return runtime::symbol(argument, scanner_.accept("~") ? parse_at_most(runtime::kLargestSymbol) : 0);
+    return runtime::symbol(argument,
+                           scanner_.accept("~") ? parse_at_most(runtime::kLargestSymbol) : 0);
   }
 
   int64_t parse_extent() {

@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
-#include <memory>
 
 #include "absl/container/node_hash_map.h"
 #include "compiler/ir/graph.h"

@@ -155,7 +155,7 @@ class Verifier {
     require(all_visible(operation.operands), "an operand is not in scope");
     for (const Region& region : operation.regions) verify_region(region, &operation);
     define(operation.results, &operation);
-        verify_kind(operation);
+    verify_kind(operation);
     if (operation.kind != Kind::kPrimitive) return;
     for (const int64_t attribute : operation.attributes) verify_symbol(attribute);
   }

@@ -86,7 +86,8 @@ Executable::Executable(ir::Graph graph, const codegen::Target& target)
 Executable::~Executable() = default;
 
 std::optional<Failure> Executable::run(std::span<const Argument> arguments,
-                                       std::span<ArrayPtr> results, const codegen::Host* host) const {
+                                       std::span<ArrayPtr> results,
+                                       const codegen::Host* host) const {
   const codegen::Interface& interface = code_->interface;
   if (arguments.size() != interface.arguments || results.size() != interface.results.size()) {
     throw Error(absl::StrCat("the graph takes ", interface.arguments, " arguments and gives ",

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "compiler/codegen/abi.h"
 #include "compiler/codegen/target.h"
 #include "compiler/ir/graph.h"
 #include "runtime/array.h"
-#include "compiler/codegen/abi.h"
 
 namespace dy2st::jit {
 
@@ -38,7 +38,8 @@ class Executable {
   /// Fills `results` with new row-major arrays, of which several may be the same, unless a check
   /// fails. `host` answers the graph's calls. Threads may share it.
   std::optional<Failure> run(std::span<const Argument> arguments,
-                             std::span<runtime::ArrayPtr> results, const codegen::Host* host = nullptr) const;
+                             std::span<runtime::ArrayPtr> results,
+                             const codegen::Host* host = nullptr) const;
 
  private:
   struct Code;

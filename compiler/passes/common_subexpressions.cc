@@ -71,7 +71,8 @@ class Merger {
 
   /// An undefined value costs nothing where it stands, and might if it were shared.
   static bool is_mergeable(const Operation& operation) {
-    return operation.regions.empty() && operation.kind != Kind::kUndefined && operation.kind != Kind::kCall;
+    return operation.regions.empty() && operation.kind != Kind::kUndefined &&
+           operation.kind != Kind::kCall;
   }
 
   bool merge_with_earlier(const Operation& operation) {

@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/ir/shapes.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/rules.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
-#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes::rules {
 namespace {
@@ -28,7 +28,8 @@ Value* from_one_piece(const Value* x, ir::Attributes window, ir::Builder& builde
   if (concat == nullptr || !x->type.is_fixed()) return nullptr;
   const auto axis = static_cast<size_t>(concat->attributes[0]);
   int64_t& first = window[3 * axis];
-  if (!runtime::is_constant(std::min({first, window[(3 * axis) + 2], x->type.extents[axis]}))) return nullptr;
+  if (!runtime::is_constant(std::min({first, window[(3 * axis) + 2], x->type.extents[axis]})))
+    return nullptr;
   const int64_t reach = window[(3 * axis) + 1] * (window[(3 * axis) + 2] - 1);
   for (Value* piece : concat->operands) {
     const int64_t length = piece->type.extents[axis];
@@ -54,8 +55,9 @@ bool is_worth_distributing(const Value* value) {
   const Operation* concat = ir::produced_by(value, Op::kConcat);
   if (concat == nullptr || concat->operands.size() > kMostPieces) return false;
   return value->type.is_fixed() && std::ranges::all_of(concat->operands, [](const Value* piece) {
-    return ir::assumed_numel(piece->type) > 0 && ir::assumed(piece->type.extents.back()) >= kShortestRun;
-  });
+           return ir::assumed_numel(piece->type) > 0 &&
+                  ir::assumed(piece->type.extents.back()) >= kShortestRun;
+         });
 }
 
 }  // namespace

@@ -21,8 +21,8 @@ size_t first_result_yield(const Operation& operation) {
   return operation.kind == Kind::kWhile ? 1 : 0;
 }
 
-/// What the graph's results, checks and calls depend on. Starting from nothing, it also finds loop state
-/// that feeds only itself.
+/// What the graph's results, checks and calls depend on. Starting from nothing, it also finds loop
+/// state that feeds only itself.
 class Liveness {
  public:
   explicit Liveness(const ir::Graph& graph) {

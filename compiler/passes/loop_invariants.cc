@@ -30,7 +30,8 @@ bool is_free(const Operation& operation) {
 bool may_be_guarded(const Operation& operation) {
   if (operation.kind != Kind::kPrimitive) return operation.kind == Kind::kCheck;
   const auto is_dynamic = [](const Value* value) { return !value->type.is_fixed(); };
-  return operation.op == Op::kTake || operation.op == Op::kPut || operation.op == Op::kReduceSegments ||
+  return operation.op == Op::kTake || operation.op == Op::kPut ||
+         operation.op == Op::kReduceSegments ||
          std::ranges::count(operation.attributes, runtime::kDynamic) > 0 ||
          std::ranges::any_of(operation.operands, is_dynamic);
 }
@@ -45,7 +46,8 @@ class Hoister {
  private:
   using Operations = absl::flat_hash_set<const Operation*>;
 
-  /// Inner loops first, so that work can leave a whole nest. True if the region holds a check or a call.
+  /// Inner loops first, so that work can leave a whole nest. True if the region holds a check or a
+  /// call.
   bool visit(Region& region) {
     bool has_check = false;
     for (auto& operation : std::exchange(region.operations, {})) {
@@ -67,7 +69,8 @@ class Hoister {
     const auto stays = [&](const Value* value) { return staying.contains(value); };
     bool is_after_check = false;
     for (const auto& operation : body.operations) {
-      if (operation->regions.empty() && operation->kind != Kind::kCall && std::ranges::none_of(operation->operands, stays) &&
+      if (operation->regions.empty() && operation->kind != Kind::kCall &&
+          std::ranges::none_of(operation->operands, stays) &&
           !(is_after_check && may_be_guarded(*operation))) {
         invariants.insert(operation.get());
         continue;

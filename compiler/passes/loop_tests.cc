@@ -8,12 +8,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "compiler/ir/builder.h"
+#include "compiler/ir/shapes.h"
 #include "compiler/ir/walk.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/substitution.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
-#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes {
 namespace {

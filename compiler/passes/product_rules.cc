@@ -1,9 +1,9 @@
 #include <cstdint>
 
+#include "compiler/ir/shapes.h"
 #include "compiler/passes/rules.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
-#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes::rules {
 namespace {
@@ -20,7 +20,8 @@ constexpr int64_t kShortestSide = 128;
 ir::Value* split_into_panels(const ir::Operation& operation, ir::Builder& builder) {
   using ir::Op;
   const ir::Type& type = operation.result()->type;
-  if (operation.op != Op::kMatmul || type.rank() != 2 || !type.is_fixed() || type.extents[1] <= 0) return nullptr;
+  if (operation.op != Op::kMatmul || type.rank() != 2 || !type.is_fixed() || type.extents[1] <= 0)
+    return nullptr;
   ir::Value* left = operation.operands[0];
   const int64_t m = type.extents[0];
   const int64_t k = left->type.extents[1];

@@ -6,10 +6,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "compiler/ir/builder.h"
+#include "compiler/ir/shapes.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/substitution.h"
 #include "runtime/op.h"
-#include "compiler/ir/shapes.h"
 
 namespace dy2st::passes {
 namespace {
@@ -72,7 +72,8 @@ class Splitter {
   bool should_split(const Value* value, const ir::Region& region) {
     const Uses uses = uses_[value];
     return uses.slices == uses.all && uses.slices > 1 && uses.slices <= kMostSlices &&
-           uses.sliced_elements <= ir::assumed_numel(value->type) && is_elementwise_in(value, region);
+           uses.sliced_elements <= ir::assumed_numel(value->type) &&
+           is_elementwise_in(value, region);
   }
 
   Value* compute_part(const Value* value, const Operation& slice, ir::Region& region, int depth) {

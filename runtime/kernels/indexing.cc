@@ -143,7 +143,8 @@ ArrayPtr concat(Op /*op*/, Operands operands, const Attributes& attributes, Type
   const int64_t kept = (*operands[0])->numel();
   // As in `x = concat({x, row})`.
   const bool appends = axis == 0 && kept >= kFewestKept && kept > result.numel() - kept;
-  ArrayPtr out = appends ? Array::grow(*operands[0], std::move(result)) : Array::allocate(std::move(result));
+  ArrayPtr out =
+      appends ? Array::grow(*operands[0], std::move(result)) : Array::allocate(std::move(result));
   int64_t offset = appends ? kept : 0;
   for (const ArrayPtr* operand : operands.subspan(appends ? 1 : 0)) {
     const Array& part = **operand;

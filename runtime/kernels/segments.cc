@@ -55,8 +55,11 @@ class SegmentReducer {
       const int64_t count = std::min(kColumns, width_ - column);
       std::array<double, kColumns> totals{};
       for (int64_t row = 0; row < rows; row += block_) {
-        kernel_({.out = out + column, .in = in + (row * width_) + column, .results = count,
-                 .terms = std::min(block_, rows - row), .stride = width_});
+        kernel_({.out = out + column,
+                 .in = in + (row * width_) + column,
+                 .results = count,
+                 .terms = std::min(block_, rows - row),
+                 .stride = width_});
         for (int64_t i = 0; i < count; ++i) totals[i] += out[column + i];
       }
       std::copy_n(totals.begin(), count, out + column);
@@ -80,9 +83,12 @@ void reduce_segments(const Array& result, Operands operands, const Attributes& a
   const int64_t count = result.type().extents[0];
   const int64_t width = result.numel() / count;
   // Threads share the work, and not the segments, which may be far from equal.
-  const auto work_before = [&](int64_t segment) { return splits[segment] + (segment * kSegmentCost); };
+  const auto work_before = [&](int64_t segment) {
+    return splits[segment] + (segment * kSegmentCost);
+  };
   const auto segment_at = [&](int64_t work) {
-    return *std::ranges::lower_bound(std::views::iota(int64_t{0}, count + 1), work, {}, work_before);
+    return *std::ranges::lower_bound(std::views::iota(int64_t{0}, count + 1), work, {},
+                                     work_before);
   };
   visit_dtype(x->type().dtype, [&]<class T>(T) {
     const SegmentReducer<T> reducer(static_cast<Op>(attributes[0]), x->type().dtype, width);

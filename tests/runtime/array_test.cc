@@ -6,10 +6,10 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
-#include <thread>
-#include <vector>
 #include <numeric>
+#include <thread>
 #include <utility>
+#include <vector>
 
 #include "dy2st/error.h"
 #include "runtime/buffer.h"

@@ -27,7 +27,8 @@ TEST(CumulativeSum, WrapsIntegersAndTakesNoElements) {
   using Limits = std::numeric_limits<int32_t>;
   EXPECT_TRUE(holds<int32_t>(run(Op::kCumulativeSum, {make<int32_t>({Limits::max(), 1})}, {0}),
                              {Limits::max(), Limits::min()}));
-  EXPECT_EQ(run(Op::kCumulativeSum, {make<float>({}, {3, 0})}, {1})->type(), (Type{float32, {3, 0}}));
+  EXPECT_EQ(run(Op::kCumulativeSum, {make<float>({}, {3, 0})}, {1})->type(),
+            (Type{float32, {3, 0}}));
 }
 
 TEST(SearchSorted, CountsTheLesserForKeysInAnyOrder) {
@@ -45,7 +46,8 @@ TEST(SearchSorted, CountsTheLesserForKeysInAnyOrder) {
 
 TEST(SearchSorted, PutsNanLastAndTakesNoElements) {
   const ArrayPtr keys = make<double>({kNan, kInfinity, -0.0, kNan});
-  EXPECT_TRUE(holds<int64_t>(run(Op::kSearchSorted, {make<double>({-1, 0, kInfinity, kNan}), keys}), {3, 2, 1, 3}));
+  EXPECT_TRUE(holds<int64_t>(run(Op::kSearchSorted, {make<double>({-1, 0, kInfinity, kNan}), keys}),
+                             {3, 2, 1, 3}));
   EXPECT_TRUE(holds<int64_t>(run(Op::kSearchSorted, {make<double>({}), keys}), {0, 0, 0, 0}));
 }
 

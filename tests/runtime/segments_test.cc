@@ -8,7 +8,8 @@ namespace dy2st::runtime::test {
 namespace {
 
 ArrayPtr reduce_segments(Op op, const ArrayPtr& x, const std::vector<int64_t>& splits) {
-  return run(Op::kReduceSegments, {x, make(splits)}, {static_cast<int64_t>(op), std::ssize(splits) - 1});
+  return run(Op::kReduceSegments, {x, make(splits)},
+             {static_cast<int64_t>(op), std::ssize(splits) - 1});
 }
 
 class Segments : public EveryIsa {};
@@ -23,7 +24,8 @@ void expect_each_as_a_tensor(int64_t width) {
   for (const Op op : {Op::kSum, Op::kMax, Op::kMin}) {
     std::vector<T> expected;
     for (size_t i = 1; i < splits.size(); ++i) {
-      const ArrayPtr rows = run(Op::kSlice, {x}, {splits[i - 1], 1, splits[i] - splits[i - 1], 0, 1, width});
+      const ArrayPtr rows =
+          run(Op::kSlice, {x}, {splits[i - 1], 1, splits[i] - splits[i - 1], 0, 1, width});
       for (const T value : read<T>(run(op, {rows}, {0}))) expected.push_back(value);
     }
     EXPECT_TRUE(holds(reduce_segments(op, x, splits), expected)) << describe(x) << info(op).name;
@@ -44,8 +46,10 @@ TEST_P(Segments, AnEmptyOneGivesTheIdentityOrAFiniteBound) {
   const std::vector<int64_t> splits = {0, 0, 2, 3, 3};
   EXPECT_TRUE(holds<float>(reduce_segments(Op::kSum, x, splits), {0, 5, -4, 0}));
   EXPECT_TRUE(holds<float>(reduce_segments(Op::kMultiply, x, splits), {1, 6, -4, 1}));
-  EXPECT_TRUE(holds<float>(reduce_segments(Op::kMax, x, splits), {Limits::lowest(), 3, -4, Limits::lowest()}));
-  EXPECT_TRUE(holds<float>(reduce_segments(Op::kMin, x, splits), {Limits::max(), 2, -4, Limits::max()}));
+  EXPECT_TRUE(holds<float>(reduce_segments(Op::kMax, x, splits),
+                           {Limits::lowest(), 3, -4, Limits::lowest()}));
+  EXPECT_TRUE(
+      holds<float>(reduce_segments(Op::kMin, x, splits), {Limits::max(), 2, -4, Limits::max()}));
   EXPECT_TRUE(holds<Bool>(reduce_segments(Op::kMin, make<Bool>({1, 0, 1}), splits), {1, 0, 1, 1}));
   EXPECT_TRUE(holds<float>(reduce_segments(Op::kSum, make<float>({}), {0}), {}));
 }

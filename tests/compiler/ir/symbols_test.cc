@@ -16,7 +16,8 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 Graph graph_of(const std::string& dtype, const std::string& body) {
-  Graph graph = parse("graph(%0 : int64[], %1 : int64[], %2 : " + dtype + "[$0,$1~512]) {" + body + "}");
+  Graph graph =
+      parse("graph(%0 : int64[], %1 : int64[], %2 : " + dtype + "[$0,$1~512]) {" + body + "}");
   verify(graph);
   return graph;
 }
@@ -34,7 +35,8 @@ TEST(Symbols, RoundTripThroughText) {
 }
 
 TEST(Symbols, MustBeIntegerArguments) {
-  for (const char* body : {"%3 = iota {$2} : int64[$2] yield", "%3 = slice %2 {$7, 1, 1, 0, 1, 1} : bool[1,1] yield"}) {
+  for (const char* body : {"%3 = iota {$2} : int64[$2] yield",
+                           "%3 = slice %2 {$7, 1, 1, 0, 1, 1} : bool[1,1] yield"}) {
     EXPECT_THAT([&] { graph_of("bool", body); },
                 ThrowsMessage<Error>(HasSubstr("a symbol is no int64[] argument")));
   }
@@ -46,8 +48,10 @@ TEST(SymbolLimits, OnlyOneThatFollowsAFloatSumCannotBeOne) {
   EXPECT_FALSE(down.allows(1, 1));
   EXPECT_TRUE(down.allows(1, 0));
   EXPECT_FALSE(down.allows(0, runtime::kLargestSymbol + 1));
-  EXPECT_TRUE(SymbolLimits(graph_of("float32", "%3 = sum %2 {1} : float32[$0] yield %3")).allows(0, 1));
-  EXPECT_TRUE(SymbolLimits(graph_of("int32", "%3 = sum %2 {0} : int32[$1~512] yield %3")).allows(1, 1));
+  EXPECT_TRUE(
+      SymbolLimits(graph_of("float32", "%3 = sum %2 {1} : float32[$0] yield %3")).allows(0, 1));
+  EXPECT_TRUE(
+      SymbolLimits(graph_of("int32", "%3 = sum %2 {0} : int32[$1~512] yield %3")).allows(1, 1));
 }
 
 }  // namespace

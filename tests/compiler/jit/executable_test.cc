@@ -9,13 +9,13 @@
 #include <array>
 #include <cstring>
 #include <fstream>
+#include <span>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <thread>
-#include <vector>
-#include <stdexcept>
 #include <utility>
-#include <span>
+#include <vector>
 
 #include "absl/strings/substitute.h"
 #include "compiler/ir/text.h"
@@ -76,7 +76,8 @@ TEST(Executable, FailedAllocationThrowsAndLeaksNothing) {
   const Arrays arguments = {random_array({float32, {1000}}, 1), integer(int64_t{1} << 59)};
   const auto heap_after = [&](int runs) {
     for (int i = 0; i < runs; ++i) {
-      EXPECT_THAT([&] { execute(executable, arguments, 3); }, ThrowsMessage<Error>(HasSubstr("out of memory")));
+      EXPECT_THAT([&] { execute(executable, arguments, 3); },
+                  ThrowsMessage<Error>(HasSubstr("out of memory")));
     }
     return mallinfo2().uordblks;
   };
@@ -85,9 +86,11 @@ TEST(Executable, FailedAllocationThrowsAndLeaksNothing) {
 }
 
 TEST(Executable, WhatTheHostThrowsEndsTheRun) {
-  const Executable executable(ir::parse(R"(graph() { call {0} "first"  call {1} "second"  yield })"));
+  const Executable executable(
+      ir::parse(R"(graph() { call {0} "first"  call {1} "second"  yield })"));
   int calls = 0;
-  const auto refuse = [&](int64_t /*id*/, std::span<const codegen::Operand> /*operands*/) -> ArrayPtr {
+  const auto refuse = [&](int64_t /*id*/,
+                          std::span<const codegen::Operand> /*operands*/) -> ArrayPtr {
     ++calls;
     throw std::out_of_range("refused");
   };
@@ -174,6 +177,25 @@ TEST(Executable, ChoosesTheOrderOfAProductFromRunTimeExtents) {
                               random_array({float32, {k, n}}, 2)};
     EXPECT_TRUE(identical(execute(executable, arguments, 2), interpret(graph, arguments)))
         << m << " by " << k << " by " << n;
+  }
+}
+
+TEST(Executable, TilesOfRunTimeWidthShareOneBufferAmongThreads) {
+  const std::string text = R"(graph(%m : int64[], %n : int64[], %x : float32[$0,$1~64]) {
+    %weights = exp %x : float32[$0,$1~64]
+    %total = sum %weights {1} : float32[$0]
+    %column = reshape %total {$0, 1} : float32[$0,1]
+    %totals = broadcast %column {$0, $1~64} : float32[$0,$1~64]
+    %shares = divide %weights, %totals : float32[$0,$1~64]
+    %top = max %shares {1} : float32[$0]
+    yield %top
+  })";
+  const ir::Graph graph = ir::parse(text);
+  const Executable executable(ir::parse(text));
+  for (const auto& [m, n] : {std::pair(0, 5), {5, 0}, {3, 1}, {65, 9000}, {3001, 77}}) {
+    const Arrays arguments = {integer(m), integer(n), random_array({float32, {m, n}}, 1)};
+    EXPECT_TRUE(identical(execute(executable, arguments, 1), interpret(graph, arguments)))
+        << m << " by " << n;
   }
 }
 

@@ -4,11 +4,11 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <map>
 #include <numeric>
 #include <random>
 #include <utility>
 #include <vector>
-#include <map>
 
 #include "compiler/ir/builder.h"
 #include "dy2st/error.h"
@@ -114,7 +114,8 @@ class Generator {
     program_.arguments.push_back(random_array({dtype, extents}, engine_(), wild_));
     ir::Type type{dtype, extents};
     ir::Value* value = program_.graph.body.add_argument(type);
-    for (int64_t& extent : value->type.extents) extent = chance(dynamic_percent_) ? kDynamic : perhaps_symbol(extent);
+    for (int64_t& extent : value->type.extents)
+      extent = chance(dynamic_percent_) ? kDynamic : perhaps_symbol(extent);
     return {value, extents};
   }
 
@@ -226,7 +227,8 @@ class Generator {
     } else if (changing_.empty() || chance(50)) {
       scope_.push_back({builder().call({x.value}, id + 1, "echo", &x.value->type), x.extents});
     } else {
-      changing_.push_back({builder().call({rows.value, x.value}, id + 1, "echo", &rows.value->type), rows.inner});
+      changing_.push_back(
+          {builder().call({rows.value, x.value}, id + 1, "echo", &rows.value->type), rows.inner});
     }
   }
 
@@ -387,14 +389,16 @@ class Generator {
     right[x.rank() - 2] = x.extents.back();
     right.back() = result.back() = n;
     if (!fits(right) || !fits(result) || x.numel() * n > 20 * kMostElements) return x;
-    return {op(Op::kMatmul, {x.value, without_unit_symbols(shaped(x.dtype(), right)).value}), result};
+    return {op(Op::kMatmul, {x.value, without_unit_symbols(shaped(x.dtype(), right)).value}),
+            result};
   }
 
   Known routine(Known x) {
     if (x.dtype() == bool_) x = cast(x, float32);
     if (chance(30)) return {op(Op::kCumulativeSum, {x.value}, {below(x.rank())}), x.extents};
     if (chance(40)) {
-      return {op(Op::kSearchSorted, {sorted(shaped(x.dtype(), {one_of(sizes_)}).value), x.value}), x.extents};
+      return {op(Op::kSearchSorted, {sorted(shaped(x.dtype(), {one_of(sizes_)}).value), x.value}),
+              x.extents};
     }
     Extents result = x.extents;
     result[0] = one_of(sizes_);
@@ -423,9 +427,11 @@ class Generator {
 
   Rows recent_rows() {
     if (!changing_.empty() && chance(90)) return chance(70) ? changing_.back() : one_of(changing_);
-    const Rows rows{nullptr, one_of(std::array{Extents{}, Extents{}, Extents{1}, Extents{3}, Extents{17}, Extents{2, 5}})};
+    const Rows rows{nullptr, one_of(std::array{Extents{}, Extents{}, Extents{1}, Extents{3},
+                                               Extents{17}, Extents{2, 5}})};
     const DType dtype = one_of(std::array{int32, int64, float32, float32, float64});
-    return some_of({shaped(dtype, rows.with_length(one_of(std::array{0, 1, 2, 5, 40, 300}))).value, rows.inner});
+    return some_of({shaped(dtype, rows.with_length(one_of(std::array{0, 1, 2, 5, 40, 300}))).value,
+                    rows.inner});
   }
 
   /// The attributes of a window of whole rows, whose start and length are operands.
@@ -463,7 +469,8 @@ class Generator {
   ir::Value* some_positions(const Rows& x, int64_t most) {
     ir::Value* keys = x.value;
     while (keys->type.rank() > 1) keys = op(Op::kMax, {keys}, {1});
-    ir::Value* early = op(Op::kLess, {op(Op::kIota, {length_of(x.value)}, {kDynamic}), integer(most)});
+    ir::Value* early =
+        op(Op::kLess, {op(Op::kIota, {length_of(x.value)}, {kDynamic}), integer(most)});
     ir::Value* low = op(Op::kLess, {keys, shaped(x.dtype(), {}).value});
     return op(Op::kNonzero, {op(Op::kAnd, {early, low})});
   }
@@ -474,7 +481,10 @@ class Generator {
 
   Rows combine(const Rows& x) {
     const Op kind = one_of(std::array{Op::kAdd, Op::kMultiply, Op::kMaximum});
-    ir::Value* other = chance(30) ? x.value : with_rows_of(x, Op::kBroadcast, shaped(x.dtype(), x.inner).value, x.with_length(kDynamic));
+    ir::Value* other = chance(30)
+                           ? x.value
+                           : with_rows_of(x, Op::kBroadcast, shaped(x.dtype(), x.inner).value,
+                                          x.with_length(kDynamic));
     return {chance(50) ? op(kind, {x.value, other}) : op(kind, {other, x.value}), x.inner};
   }
 
@@ -483,17 +493,29 @@ class Generator {
     if (chance(50)) return {op(Op::kPut, {x.value, some_positions(x, 100), number}, {0}), x.inner};
     const auto [start, length] = some_range(x);
     ir::Value* first = op(Op::kSlice, {x.value, zero_, length}, window_of_rows(x));
-    return {op(Op::kUpdate, {x.value, op(Op::kAdd, {first, number}), start, length}, window_of_rows(x)), x.inner};
+    return {
+        op(Op::kUpdate, {x.value, op(Op::kAdd, {first, number}), start, length}, window_of_rows(x)),
+        x.inner};
   }
 
   /// Sums with the changing extent after the summed axis, where it may be 1.
   Rows sum_across(const Rows& x) {
     const int64_t terms = one_of(std::array{3, 40, 150});
-    ir::Value* flat = op(Op::kReshape, {x.value, op(Op::kMultiply, {length_of(x.value), integer(ir::Type{.extents = x.inner}.numel())})}, {kDynamic});
-    const Rows line = some_of({op(Op::kSlice, {flat, op(Op::kMinimum, {length_of(flat), integer(one_of(std::array{1, 2, 50}))})}, {0, 1, kDynamic}), {}});
+    ir::Value* flat =
+        op(Op::kReshape,
+           {x.value,
+            op(Op::kMultiply, {length_of(x.value), integer(ir::Type{.extents = x.inner}.numel())})},
+           {kDynamic});
+    const Rows line = some_of(
+        {op(Op::kSlice,
+            {flat, op(Op::kMinimum, {length_of(flat), integer(one_of(std::array{1, 2, 50}))})},
+            {0, 1, kDynamic}),
+         {}});
     const Extents extents = {terms, kDynamic};
-    ir::Value* column = with_rows_of(line, Op::kBroadcast, shaped(x.dtype(), {terms, 1}).value, extents);
-    ir::Value* matrix = op(Op::kMultiply, {column, with_rows_of(line, Op::kBroadcast, line.value, extents)});
+    ir::Value* column =
+        with_rows_of(line, Op::kBroadcast, shaped(x.dtype(), {terms, 1}).value, extents);
+    ir::Value* matrix =
+        op(Op::kMultiply, {column, with_rows_of(line, Op::kBroadcast, line.value, extents)});
     if (chance(50)) return {op(Op::kSum, {matrix}, {0}), {}};
     ir::Value* product = op(Op::kMatmul, {shaped(x.dtype(), {3, terms}).value, matrix});
     return {op(Op::kPermute, {product}, {1, 0}), {3}};
@@ -504,7 +526,9 @@ class Generator {
     if (chance(20)) return {length_of(x.value), {}};
     if (chance(20)) return {reduce_segments(x.value, 3), x.with_length(3)};
     const Extents extents = x.with_length(kDynamic);
-    return {op(chance(60) ? Op::kSum : Op::kMax, {with_rows_of(x, Op::kReshape, x.value, extents)}, {0}), x.inner};
+    return {op(chance(60) ? Op::kSum : Op::kMax, {with_rows_of(x, Op::kReshape, x.value, extents)},
+               {0}),
+            x.inner};
   }
 
   Rows change(const Rows& x) {
@@ -516,10 +540,13 @@ class Generator {
     if (kind < 66) return overwrite(x);
     if (kind < 74) return sum_across(x);
     if (kind < 77) return {op(Op::kCumulativeSum, {x.value}, {0}), x.inner};
-    if (kind < 82 && x.inner.empty()) return {op(Op::kSearchSorted, {sorted(x.value), some_of(x).value}), {}};
+    if (kind < 82 && x.inner.empty())
+      return {op(Op::kSearchSorted, {sorted(x.value), some_of(x).value}), {}};
     if (kind < 85 && x.inner.size() == 1) {
       const int64_t n = one_of(std::array{1, 3, 17});
-      return {op(Op::kMatmul, {x.value, without_unit_symbols(shaped(x.dtype(), {x.inner[0], n})).value}), {n}};
+      return {op(Op::kMatmul,
+                 {x.value, without_unit_symbols(shaped(x.dtype(), {x.inner[0], n})).value}),
+              {n}};
     }
     scope_.push_back(summary(x));
     return x;
@@ -625,7 +652,8 @@ class Generator {
     const std::vector<Rows> rows = some_rows();
     for (const Rows& old : rows) initial.push_back(successor(old));
     within(body, [&] {
-      for (const Rows& old : rows) changing_.push_back({body.add_argument(state_type(old)), old.inner});
+      for (const Rows& old : rows)
+        changing_.push_back({body.add_argument(state_type(old)), old.inner});
       scope_.push_back({counter, {}});
       for (size_t i = 0; i < state.size(); ++i)
         scope_.push_back({body.arguments[i].get(), state[i].extents});

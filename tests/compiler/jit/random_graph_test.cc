@@ -3,8 +3,10 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <set>
 #include <string>
 
 #include "compiler/ir/text.h"
@@ -37,6 +39,25 @@ void compare_with_eager(const codegen::Target& target, uint64_t first, uint64_t 
     runtime::set_thread_count(1 + static_cast<int>(seed % 3));
   }
   runtime::set_thread_count(threads);
+}
+
+TEST(RandomGraphs, HaveEachOpAtConstantSymbolicAndRunTimeExtents) {
+  constexpr size_t kFirst = static_cast<size_t>(ir::Op::kSum);
+  constexpr size_t kLast = static_cast<size_t>(ir::Op::kReduceSegments);
+  enum Extents : uint8_t { kConstant, kSymbolic, kRunTime };
+  std::array<std::set<Extents>, kLast + 1> seen;
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    ir::walk(random_program(seed).graph.body, [&](const ir::Operation& operation) {
+      if (operation.kind != ir::Kind::kPrimitive) return;
+      const ir::Type& type =
+          (operation.op == ir::Op::kIota ? operation.result() : operation.operands[0])->type;
+      const Extents varying = type.is_fixed() ? kSymbolic : kRunTime;
+      seen[static_cast<size_t>(operation.op)].insert(type.is_static() ? kConstant : varying);
+    });
+  }
+  for (size_t op = kFirst; op <= kLast; ++op) {
+    EXPECT_EQ(seen[op].size(), 3) << runtime::info(static_cast<ir::Op>(op)).name;
+  }
 }
 
 TEST(RandomGraphs, MatchEagerOnThisProcessor) { compare_with_eager(host_target(), 0, 300); }

@@ -130,16 +130,19 @@ testing::AssertionResult same_elements(const Array& actual, const Array& expecte
   return testing::AssertionSuccess();
 }
 
-testing::AssertionResult same_arrays(const Arrays& actual, const Arrays& expected, const char* what) {
+testing::AssertionResult same_arrays(const Arrays& actual, const Arrays& expected,
+                                     const char* what) {
   if (actual.size() != expected.size()) {
-    return testing::AssertionFailure() << actual.size() << " arrays, not " << expected.size() << ", in " << what;
+    return testing::AssertionFailure()
+           << actual.size() << " arrays, not " << expected.size() << ", in " << what;
   }
   for (size_t i = 0; i < expected.size(); ++i) {
     const Array& a = *actual[i];
     const Array& b = *expected[i];
     auto same = a.type() == b.type()
                     ? with_type(a.type().dtype, [&]<class T>(T) { return same_elements<T>(a, b); })
-                    : testing::AssertionFailure() << "the type is " << to_string(a.type()) << ", not " << to_string(b.type());
+                    : testing::AssertionFailure() << "the type is " << to_string(a.type())
+                                                  << ", not " << to_string(b.type());
     if (!same) return same << " in array " << i << " of " << what;
   }
   return testing::AssertionSuccess();
