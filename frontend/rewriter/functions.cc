@@ -286,9 +286,10 @@ Callee Functions::classify(const FunctionDecl* function) {
   if (has_hook(function)) return obstacle(function).empty() ? Callee::kStaged : Callee::kUnknown;
   const FunctionDecl* definition = function->getDefinition();
   const auto* method = dyn_cast<CXXMethodDecl>(function);
-  const bool copies_generator = method != nullptr && method->isImplicit() &&
-                                name_of(method->getParent()) == "RandomGenerator";
-  if (in_library(function) && !copies_generator) return Callee::kLibrary;
+  const bool is_memberwise =
+      method != nullptr && method->isDefaulted() &&
+      is_one_of(name_of(method->getParent()), {"RandomGenerator", "RaggedTensor"});
+  if (in_library(function) && !is_memberwise) return Callee::kLibrary;
   if (function->isConsteval()) return Callee::kAccessor;
   if (!in_std(function) && method != nullptr &&
       (function->isImplicit() || (definition != nullptr && definition->isDefaulted()))) {

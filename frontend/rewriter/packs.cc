@@ -35,7 +35,7 @@ bool needs_no_staging(const Expr* node, Types& types, Functions& functions) {
           std::ranges::all_of(callee->parameters(), [](const ParmVarDecl* p) {
             const QualType type = p->getType().getNonReferenceType();
             return type->isArithmeticType() ||
-                   is_library(type, {"Tensor", "Operand", "Index", "Handle"});
+                   is_library(type, {"Tensor", "Operand", "RaggedOperand", "Index", "Handle"});
           }));
 }
 

@@ -17,8 +17,8 @@ bool is_pure_library_function(const FunctionDecl* function) {
       manager.getFilename(manager.getFileLoc(function->getFirstDecl()->getLocation())));
   // The free functions of random.h use the thread's generator.
   if (header == "random.h") return isa<CXXMethodDecl>(function);
-  return is_one_of(header, {"creation.h", "dtype.h", "error.h", "index.h", "ops.h", "scalar.h",
-                            "shape.h", "tensor.h"});
+  return is_one_of(header, {"creation.h", "dtype.h", "error.h", "index.h", "nested_lists.h",
+                            "ops.h", "ragged.h", "scalar.h", "shape.h", "tensor.h"});
 }
 
 /// A template that is given a user's type may call any of its members and operators. A closure has
@@ -90,7 +90,7 @@ bool Purity::is_value(QualType type) const {
     return is_value(array->getElementType());
   }
   if (type->isArithmeticType() || type->isEnumeralType()) return true;
-  if (is_library(type, {"Tensor", "Shape"})) return true;
+  if (is_library(type, {"Tensor", "RaggedTensor", "Shape"})) return true;
   if (is_std(type, {"vector"})) return is_value(type_arguments(type).front());
   const auto are_values = [&](QualType part) { return is_value(part); };
   if (is_std(type, {"array", "pair", "tuple", "optional"})) {

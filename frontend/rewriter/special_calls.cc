@@ -18,8 +18,9 @@ namespace {
 /// for `size`. Empty if it has none.
 std::string staged_twin(const CXXMethodDecl* method) {
   if (!in_library(method)) return "";
-  const std::string name =
-      "staged_" + (method->getOverloadedOperator() == OO_Subscript ? "at" : name_of(method).str());
+  const std::string name = method->getOverloadedOperator() == OO_Subscript ? "staged_at"
+                           : isa<CXXConversionDecl>(method) ? "staged_bool"
+                                                            : "staged_" + name_of(method).str();
   return method->getParent()->lookup(&method->getASTContext().Idents.get(name)).empty() ? "" : name;
 }
 
