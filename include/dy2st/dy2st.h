@@ -9,6 +9,7 @@
 #include "dy2st/index.h"
 #include "dy2st/npy.h"
 #include "dy2st/ops.h"
+#include "dy2st/ragged.h"
 #include "dy2st/random.h"
 #include "dy2st/shape.h"
 #include "dy2st/staged/staged.h"

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <ostream>
 #include <string>
 #include <utility>
@@ -29,6 +30,18 @@ inline ::testing::AssertionResult agrees(const char* /*expression*/, const Repor
          << report.detail;
 }
 
+inline bool explain(const std::optional<Difference>& difference, std::ostream* out) {
+  if (difference && out != nullptr) {
+    *out << "where " << difference->where << " is " << difference->actual << ", not "
+         << difference->expected;
+  }
+  return !difference;
+}
+
+inline std::ostream& operator<<(std::ostream& out, const Tolerance& tolerance) {
+  return out << "rtol " << tolerance.rtol << " and atol " << tolerance.atol;
+}
+
 class CloseMatcher {
  public:
   using is_gtest_matcher = void;
@@ -38,25 +51,44 @@ class CloseMatcher {
 
   template <class T>
   bool MatchAndExplain(const T& actual, std::ostream* out) const {
-    const auto difference =
-        compare(expected_, leaves_of(actual, "value"), tolerance_).first_difference;
-    if (difference && out != nullptr) {
-      *out << "where " << difference->where << " is " << difference->actual << ", not "
-           << difference->expected;
-    }
-    return !difference;
+    return explain(compare(expected_, leaves_of(actual, "value"), tolerance_).first_difference,
+                   out);
   }
   void DescribeTo(std::ostream* out) const { describe("is", *out); }
   void DescribeNegationTo(std::ostream* out) const { describe("is not", *out); }
 
  private:
   void describe(const char* verb, std::ostream& out) const {
-    out << verb << " within rtol " << tolerance_.rtol << " and atol " << tolerance_.atol << " of "
-        << printed_;
+    out << verb << " within " << tolerance_ << " of " << printed_;
   }
 
   Leaves expected_;
   std::string printed_;
+  Tolerance tolerance_;
+};
+
+class RaggedMatcher {
+ public:
+  using is_gtest_matcher = void;
+
+  RaggedMatcher(Nested expected, Tolerance tolerance)
+      : expected_(std::move(expected)), tolerance_(tolerance) {}
+
+  template <class T>
+  bool MatchAndExplain(const T& actual, std::ostream* out) const {
+    return explain(compare_nested(expected_, actual, tolerance_), out);
+  }
+  void DescribeTo(std::ostream* out) const { describe("is", *out); }
+  void DescribeNegationTo(std::ostream* out) const { describe("is not", *out); }
+
+ private:
+  void describe(const char* verb, std::ostream& out) const {
+    out << verb << ' ';
+    if (tolerance_.rtol != 0 || tolerance_.atol != 0) out << "within " << tolerance_ << " of ";
+    out << expected_.value;
+  }
+
+  Nested expected_;
   Tolerance tolerance_;
 };
 
@@ -67,6 +99,19 @@ template <class T>
 parity::CloseMatcher AllClose(const T& expected, double rtol = parity::Tolerance().rtol,
                               double atol = parity::Tolerance().atol) {
   return {parity::leaves_of(expected, "value"), ::testing::PrintToString(expected), {rtol, atol}};
+}
+
+/// Matches the same nested lists. Each side is a ragged tensor, a tensor or nested lists, and
+/// unless one is lists, the ragged ranks have to agree too.
+inline parity::RaggedMatcher RaggedEq(parity::Nested expected) {
+  return {std::move(expected), {0, 0}};
+}
+
+/// The same, where floats need only be close.
+inline parity::RaggedMatcher RaggedNear(parity::Nested expected,
+                                        double rtol = parity::Tolerance().rtol,
+                                        double atol = parity::Tolerance().atol) {
+  return {std::move(expected), {rtol, atol}};
 }
 
 }  // namespace dy2st

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "frontend/driver/support/process.h"
+#include "tools/check/runner/inputs.h"
 
 namespace dy2st::checker {
 namespace {
@@ -23,14 +24,19 @@ Words source_alone(const Settings& settings) { return {"-x", "c++", as_operand(s
 // The user's file comes first in the same translation unit, where static functions are in reach.
 Words source_with_caller(const Settings& settings, const Path& folder) {
   const Path caller = folder / "caller.cc";
-  write_file(
-      caller,
-      "#include <dy2st/parity/cases.h>\n"
-      "static const ::dy2st::parity::Registration dy2st_check_caller(\n"
-      "    [](const ::dy2st::parity::Tolerance& within, const std::vector<::dy2st::Tensor>& in) {\n"
-      "      return ::dy2st::parity::check_inputs(within, ::" +
-          settings.function + ", in, std::make_index_sequence<" +
-          std::to_string(settings.inputs.size()) + ">());\n    });\n");
+  std::string kinds;
+  for (const std::string& input : settings.inputs) {
+    kinds += kinds.empty() ? "" : ", ";
+    kinds += is_ragged(input) ? "::dy2st::RaggedTensor" : "::dy2st::Tensor";
+  }
+  write_file(caller,
+             "#include <dy2st/parity/cases.h>\n"
+             "static const ::dy2st::parity::Registration dy2st_check_caller(\n"
+             "    [](const ::dy2st::parity::Tolerance& within,\n"
+             "       const std::vector<::dy2st::RaggedTensor>& in) {\n"
+             "      return ::dy2st::parity::check_inputs<" +
+                 kinds + ">(within, ::" + settings.function + ", in, std::make_index_sequence<" +
+                 std::to_string(settings.inputs.size()) + ">());\n    });\n");
   return {"-include", as_operand(settings.file), caller};
 }
 

@@ -1,9 +1,5 @@
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -13,20 +9,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "dy2st/parity/leaves.h"
+#include "tools/parity/numbers.h"
 
 namespace dy2st::parity {
 namespace {
-
-// The shortest text that tells a number from its neighbours.
-template <class T>
-std::string number_text(T value) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return value ? "true" : "false";
-  } else {
-    std::array<char, 32> text{};
-    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-  }
-}
 
 std::string describe(const Leaf& leaf) {
   if (const auto* text = std::get_if<std::string>(&leaf.value)) return *text;
@@ -91,15 +77,10 @@ class Comparer {
 
   template <class T>
   bool agree(T expected, T actual) {
-    if (expected == actual || (std::isnan(expected) && std::isnan(actual))) return true;
-    const bool finite = std::isfinite(expected) && std::isfinite(actual);
-    // Wide enough for the difference of two int64 values.
-    const auto error = finite ? static_cast<double>(std::abs(static_cast<long double>(actual) -
-                                                             static_cast<long double>(expected)))
-                              : std::numeric_limits<double>::infinity();
+    const double error = distance(expected, actual);
     comparison_.largest_error = std::max(comparison_.largest_error, error);
-    return std::is_floating_point_v<T> && finite &&
-           error <= tolerance_.atol + (tolerance_.rtol * std::abs(static_cast<double>(expected)));
+    return error == 0 || (std::is_floating_point_v<T> &&
+                          is_tolerated(error, static_cast<double>(expected), tolerance_));
   }
 
   Tolerance tolerance_;

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "dy2st/ragged.h"
 #include "dy2st/structure.h"
 #include "dy2st/tensor.h"
 
@@ -44,11 +47,36 @@ struct Comparison {
 /// NaN equals NaN, and an infinity equals the one with its sign.
 Comparison compare(const Leaves& expected, const Leaves& actual, const Tolerance& tolerance);
 
+/// A tensor, ragged or dense, or plain nested lists.
+struct Nested {
+  Nested(RaggedTensor tensor) : value(std::move(tensor)) {}
+  Nested(const Tensor& tensor) : value(tensor) {}
+  template <detail::NumberRange Lists>
+  Nested(const Lists& lists) : value(ragged(lists)), is_plain(true) {}
+  Nested(std::initializer_list<detail::Literal> lists);
+
+  RaggedTensor value;
+  bool is_plain = false;
+};
+
+/// Compares them as lists, whatever their dtypes, and their ragged ranks unless one is plain. A
+/// float in a plain list is first rounded to the other side's float dtype.
+std::optional<Difference> compare_nested(const Nested& expected, const Nested& actual,
+                                         const Tolerance& tolerance);
+
 template <class T>
 void add_leaves(const T& value, const std::string& path, Leaves& leaves) {
   if constexpr (std::is_same_v<T, Tensor>) {
     // A copy, in case it is over memory that the other mode goes on to change.
     leaves.push_back({path, value.defined() ? value.copy() : value});
+  } else if constexpr (std::is_same_v<T, RaggedTensor>) {
+    add_leaves(value.ragged_rank(), path + ".ragged_rank()", leaves);
+    std::string level = path;
+    for (const Tensor& splits : detail::RaggedParts::splits(value)) {
+      add_leaves(splits, level + ".row_splits()", leaves);
+      level += ".values()";
+    }
+    add_leaves(value.flat_values(), path + ".flat_values()", leaves);
   } else if constexpr (std::is_floating_point_v<T>) {
     leaves.push_back({path, static_cast<double>(value)});
   } else if constexpr (std::is_same_v<T, bool>) {

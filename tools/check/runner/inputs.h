@@ -1,15 +1,19 @@
 // The tensors that --input asks for.
 #pragma once
 
+#include <string>
 #include <vector>
 
-#include "dy2st/tensor.h"
+#include "dy2st/ragged.h"
 #include "tools/check/runner/settings.h"
 
 namespace dy2st::checker {
 
+/// Whether it has a ragged axis, as "float32[4,?]" does.
+bool is_ragged(const std::string& input);
+
 /// Random floats are standard normal, integers run from 0 to 9, and bools are even odds. Throws if
 /// an input is bad.
-std::vector<Tensor> make_inputs(const Settings& settings);
+std::vector<RaggedTensor> make_inputs(const Settings& settings);
 
 }  // namespace dy2st::checker

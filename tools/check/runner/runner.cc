@@ -28,7 +28,7 @@ struct Case {
 
 struct Registry {
   std::vector<Case> cases;
-  Report (*call_with_inputs)(const parity::Tolerance&, const std::vector<Tensor>&) = nullptr;
+  Report (*call_with_inputs)(const parity::Tolerance&, const std::vector<RaggedTensor>&) = nullptr;
 };
 
 Registry& registry() {
@@ -51,7 +51,7 @@ std::string function_name(absl::string_view arguments) {
 
 std::vector<Case> select_cases(const Settings& settings) {
   if (!settings.inputs.empty()) {
-    const std::vector<Tensor> inputs = make_inputs(settings);
+    const std::vector<RaggedTensor> inputs = make_inputs(settings);
     return {{settings.function, settings.file, [inputs](const parity::Tolerance& tolerance) {
                return registry().call_with_inputs(tolerance, inputs);
              }}};
@@ -137,7 +137,7 @@ dy2st::parity::Registration::Registration(const char* text, const char* file, in
 }
 
 dy2st::parity::Registration::Registration(Report (*run)(const Tolerance&,
-                                                        const std::vector<Tensor>&)) {
+                                                        const std::vector<RaggedTensor>&)) {
   checker::registry().call_with_inputs = run;
 }
 
