@@ -57,7 +57,10 @@ void collect(const codegen::Interface& interface, std::span<void* const> places,
       displaced.push_back(std::exchange(result, results[twin]));
       continue;
     }
-    if (result == nullptr && (result = run.release(places[i], type)) != nullptr) continue;
+    if (result == nullptr) {
+      result = run.release(places[i], type);
+      if (result != nullptr) continue;
+    }
     if (result == nullptr || std::ranges::find(places, result->data()) != places.end()) {
       displaced.push_back(std::exchange(result, Array::allocate(std::move(type))));
     }

@@ -57,6 +57,19 @@ Value* has_code(Scope& scope, int64_t code) {
                                   {scope.exits.code, builder(scope).constant(int32, code)});
 }
 
+/// Gives `value` its variable's type. That may know more, as after a concat of symbols, or less,
+/// where a check stands for what the types would otherwise have proved.
+Value* pin(Value* value, const ir::Type& type, ir::Builder& build) {
+  if (value->type == type) return value;
+  ir::Attributes extents(type.extents.begin(), type.extents.end());
+  std::vector<Value*> operands = {value};
+  for (int64_t axis = 0; axis < std::ssize(extents); ++axis) {
+    if (extents[axis] == runtime::kDynamic)
+      operands.push_back(build.primitive(Op::kExtent, {value}, {axis}));
+  }
+  return build.primitive(Op::kReshape, std::move(operands), std::move(extents));
+}
+
 void collect_assigned(Statements statements, absl::btree_set<Var>& vars) {
   for (const Statement& statement : statements) {
     if (statement.needed && statement.instruction.result != 0) {
@@ -82,8 +95,9 @@ class Lowerer {
   Lowerer(const trace::Tape& tape, std::span<const Var> outputs)
       : tape_(tape), program_(analyse(tape, outputs)) {}
 
-  Lowered run(std::span<const Var> outputs, const std::vector<bool>& varying) {
+  Lowered run(std::span<const Var> outputs, size_t symbols, const std::vector<bool>& varying) {
     Scope top(nullptr);
+    for (size_t i = 0; i < symbols; ++i) top.region.add_argument({int64, {}});
     const std::vector<trace::Instruction> instructions = tape_.decode();
     for (const trace::Instruction& instruction : instructions) {
       if (instruction.code != Code::kInput) continue;
@@ -233,7 +247,8 @@ class Lowerer {
       default:
         scope.exits = {false, {instruction.attributes[0]}, nullptr};
     }
-    if (result != nullptr) scope.values[instruction.result] = result;
+    if (result != nullptr)
+      scope.values[instruction.result] = pin(result, tape_.type(instruction.result), build);
   }
 
   void branch(const Statement& statement, Value* condition, Scope& scope) {
@@ -313,9 +328,9 @@ class Lowerer {
 
 }  // namespace
 
-Lowered lower(const trace::Tape& tape, std::span<const Var> outputs,
+Lowered lower(const trace::Tape& tape, std::span<const Var> outputs, size_t symbols,
               const std::vector<bool>& varying) {
-  return Lowerer(tape, outputs).run(outputs, varying);
+  return Lowerer(tape, outputs).run(outputs, symbols, varying);
 }
 
 }  // namespace dy2st::lowering

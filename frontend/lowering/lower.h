@@ -16,14 +16,14 @@ struct Lowered {
     size_t index;
   };
 
-  /// Its arguments are the tape's inputs, then the varying constants.
+  /// Its arguments are the symbols, the tape's inputs, and then the varying constants.
   ir::Graph graph;
   std::vector<Source> outputs;
   std::vector<size_t> baked_constants;  // Those whose values are in the graph.
 };
 
-/// `varying` says which of the tape's constants become arguments.
-Lowered lower(const trace::Tape& tape, std::span<const trace::Var> outputs,
+/// `symbols` is how many the tape has, and `varying` says which of its constants become arguments.
+Lowered lower(const trace::Tape& tape, std::span<const trace::Var> outputs, size_t symbols,
               const std::vector<bool>& varying);
 
 }  // namespace dy2st::lowering

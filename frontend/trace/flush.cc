@@ -171,25 +171,27 @@ void Tracer::flush() {
 
 void Tracer::run_graph(Values& values) {
   if (tape.only_copies()) return copy_values(tape, values.vars, values.arrays);
-  const ProgramPtr program = function_->program_for(tape, values.vars);
-  report_.add_graph(program);
+  const bool is_freezing = witness_ != nullptr && !witness_->is_pure;
+  const Instance instance = function_->program_for(tape, values.vars, is_freezing);
+  report_.add_graph(instance.program);
   absl::FixedArray<const runtime::ArrayPtr*> inputs(tape.inputs().size());
   for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &tape.inputs()[i];
   std::optional<jit::Failure> failure;
   try {
-    failure = program->run(inputs, tape.constants(), values.arrays, {tape.calls(), &list_runs_});
+    failure = instance.program->run(instance.bindings, inputs, tape.constants(), values.arrays,
+                                    {tape.calls(), &list_runs_});
   } catch (...) {
     recover_tensors();
     throw;
   }
-  if (witness_ != nullptr) show_witness(program, values);
+  if (witness_ != nullptr) show_witness(instance, values);
   if (!failure) return;
   const Error error = tape.checks()[failure->id].error(failure->details);
   recover_tensors();
   throw Error(error);
 }
 
-void Tracer::show_witness(const ProgramPtr& program, Values& values) const {
+void Tracer::show_witness(const Instance& instance, Values& values) const {
   if (flow.in_region() || witness_->program) {
     witness_->object(site(), "the call needs more than one graph");
   }
@@ -201,7 +203,8 @@ void Tracer::show_witness(const ProgramPtr& program, Values& values) const {
       array = runtime::copy(*array);
     }
   }
-  witness_->program = program;
+  witness_->program = instance.program;
+  witness_->bindings = instance.bindings;
   witness_->inputs = tape.inputs();
   witness_->constants = tape.constants();
   witness_->values.assign(values.arrays.begin(), values.arrays.end());

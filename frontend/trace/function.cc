@@ -1,6 +1,8 @@
 #include "frontend/trace/function.h"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 #include <vector>
 
 #include "absl/hash/hash.h"
@@ -10,18 +12,26 @@
 namespace dy2st::trace {
 namespace {
 
+using Family = ProgramCache::Family;
+
+/// A wrapper that has met no other shape still gets general code once this many programs precede
+/// it.
+constexpr size_t kFewShapes = 4;
+
 /// Outlives the wrappers, so that one made for each call still compiles only once.
 struct SharedPrograms {
   static constexpr size_t kCapacity = 1024;
 
-  ProgramPtr find(size_t key) {
+  std::pair<ProgramPtr, Family> find(size_t exact_key, size_t family_key) {
     const std::scoped_lock lock(mutex);
-    const ProgramPtr* program = cache.find(key);
-    return program != nullptr ? *program : nullptr;
+    const ProgramPtr* exact = cache.find_exact(exact_key);
+    const Family* family = cache.find_family(family_key);
+    return {exact != nullptr ? *exact : nullptr, family != nullptr ? *family : Family()};
   }
-  void insert(size_t key, ProgramPtr program) {
+
+  void insert(size_t exact_key, size_t family_key, const ProgramPtr& program) {
     const std::scoped_lock lock(mutex);
-    cache.insert(key, std::move(program));
+    cache.insert(exact_key, family_key, program);
   }
 
   std::mutex mutex;
@@ -48,24 +58,62 @@ size_t hash_of(const detail::Contents& arguments) {
 Function::Function(Options options, Site site, staged::Callee callee, bool is_pure)
     : options_(options), site_(site), callee_(callee), is_pure_(is_pure) {}
 
-ProgramPtr Function::program_for(const Tape& tape, std::span<const Var> outputs) {
+struct Function::Request {
+  const Tape& tape;
+  std::span<const Var> outputs;
+  bool needs_exact;
+  size_t exact_key;
+  Skeleton skeleton = tape.skeleton(outputs);
+  size_t family_key = absl::HashOf(absl::MakeConstSpan(skeleton.words));
+};
+
+Instance Function::program_for(const Tape& tape, std::span<const Var> outputs, bool needs_exact) {
   const size_t key = absl::HashOf(absl::MakeConstSpan(tape.words()), absl::MakeConstSpan(outputs));
   const std::scoped_lock lock(mutex_);
-  std::vector<bool> varying;
-  const ProgramPtr* own = programs_.find(key);
-  if (own != nullptr && (*own)->serves(tape, outputs, varying)) return *own;
+  const ProgramPtr* exact = programs_.find_exact(key);
+  if (exact != nullptr && (*exact)->serves_exactly(tape, outputs)) return {*exact, {}};
 
-  const size_t shared_key = absl::HashOf(key, callee_);
-  ProgramPtr program = shared_programs().find(shared_key);
-  const bool has_varied = !varying.empty();
-  if (!program || !program->serves(tape, outputs, varying) ||
-      (has_varied && !program->has_parameters(varying))) {
-    program = std::make_shared<const Program>(tape, outputs, std::move(varying));
-    shared_programs().insert(shared_key, program);
+  const Request request{tape, outputs, needs_exact, key};
+  const Family* family = needs_exact ? nullptr : programs_.find_family(request.family_key);
+  Instance instance;
+  for (size_t i = 0; family != nullptr && i < family->size(); ++i) {
+    if (!(*family)[i]->serves(tape, request.skeleton, instance.bindings)) continue;
+    instance.program = (*family)[i];
+    return instance;
   }
+  Family relatives = family != nullptr ? *family : Family();
+  if (exact != nullptr) relatives.push_back(*exact);
+  instance = share_or_compile(request, std::move(relatives));
   ++compiles_;
-  programs_.insert(key, program);
-  return program;
+  programs_.insert(key, request.family_key, instance.program);
+  return instance;
+}
+
+Instance Function::share_or_compile(const Request& request, Family relatives) const {
+  const auto& [tape, outputs, needs_exact, own_exact_key, skeleton, own_family_key] = request;
+  const size_t exact_key = absl::HashOf(own_exact_key, callee_);
+  const size_t family_key = absl::HashOf(own_family_key, callee_);
+  auto [exact, shared] = shared_programs().find(exact_key, family_key);
+  if (!needs_exact && !exact && relatives.empty() && shared.size() >= kFewShapes)
+    relatives = shared;
+  if (exact) relatives.push_back(shared.emplace_back(exact));
+
+  Generality generality{Pattern(skeleton.sizes), std::vector<bool>(tape.constants().size())};
+  for (const ProgramPtr& relative : relatives) relative->widen(generality, tape, skeleton);
+  Instance instance;
+  for (const ProgramPtr& program : std::views::reverse(shared)) {
+    if (program->is_exact() == (generality.pattern.symbols() == 0) &&
+        program->serves(tape, skeleton, instance.bindings) &&
+        program->has_parameters(generality.varying)) {
+      instance.program = program;
+      return instance;
+    }
+  }
+  instance.program =
+      std::make_shared<const Program>(tape, outputs, skeleton, std::move(generality));
+  instance.program->serves(tape, skeleton, instance.bindings);
+  shared_programs().insert(exact_key, family_key, instance.program);
+  return instance;
 }
 
 void Function::finish_call(Report& report) {

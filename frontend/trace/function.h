@@ -13,6 +13,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "dy2st/to_static.h"
 #include "frontend/trace/program.h"
+#include "frontend/trace/program_cache.h"
 #include "frontend/trace/report.h"
 #include "frontend/trace/tape.h"
 
@@ -26,8 +27,9 @@ class Function {
   Site site() const { return site_; }
   staged::Callee callee() const { return callee_; }
 
-  /// From this wrapper's cache, from the one that all wrappers share, or newly compiled.
-  ProgramPtr program_for(const Tape& tape, std::span<const Var> outputs);
+  /// From this wrapper's cache, from the one that all wrappers share, or newly compiled. Sizes that
+  /// differ from those of earlier tapes become symbols, unless the caller `needs_exact` code.
+  Instance program_for(const Tape& tape, std::span<const Var> outputs, bool needs_exact);
   void finish_call(Report& report);
 
   /// Whether the frontend has proved that a call depends on nothing but its arguments.
@@ -50,6 +52,11 @@ class Function {
  private:
   static constexpr size_t kMostPrograms = 256;
   static constexpr size_t kMostShortcuts = 8;
+
+  struct Request;
+
+  /// Gives a program that is as general as the differences between the request and `relatives`.
+  Instance share_or_compile(const Request& request, ProgramCache::Family relatives) const;
 
   Options options_;
   Site site_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/fixed_array.h"
+#include "compiler/ir/shapes.h"
 #include "compiler/ir/walk.h"
 
 namespace dy2st::trace {
@@ -14,23 +15,37 @@ bool has_small_tensors(const ir::Graph& graph) {
   double excess = 0;
   ir::walk(graph.body, [&](const ir::Operation& operation) {
     if (operation.kind != ir::Kind::kPrimitive) return;
-    int64_t elements = operation.result()->type.numel();
+    const auto size = [](const ir::Value* value) {
+      return value->type.is_fixed() ? ir::assumed_numel(value->type) : 0;
+    };
+    double elements = size(operation.result());
     for (const ir::Value* operand : operation.operands)
-      elements = std::max(elements, operand->type.numel());
-    if (elements != runtime::kDynamic) excess += static_cast<double>(elements) - kMostOnAverage;
+      elements = std::max(elements, size(operand));
+    excess += elements - kMostOnAverage;
   });
   return excess <= 0;
 }
 
 }  // namespace
 
-Program::Program(const Tape& tape, std::span<const Var> outputs, std::vector<bool> varying)
-    : tape_(tape.outline()),
+Program::Program(const Tape& tape, std::span<const Var> outputs, const Skeleton& skeleton,
+                 Generality generality)
+    : skeleton_(skeleton.words.begin(), skeleton.words.end()),
+      pattern_(std::move(generality.pattern)),
       outputs_(outputs.begin(), outputs.end()),
-      varying_(std::move(varying)) {
-  varying_.resize(tape.constants().size());
-  lowering::Lowered lowered = lower();
-  size_t argument = tape.inputs().size();
+      varying_(std::move(generality.varying)) {
+  const auto lower_within = [&](const ir::SymbolLimits* limits) {
+    pattern_ = pattern_.fit(skeleton.sizes, limits);
+    tape_.emplace(tape.outline(pattern_.sizes()));
+    lowering::Lowered lowered = lower();
+    limits_ = ir::SymbolLimits(lowered.graph);
+    return lowered;
+  };
+  lowering::Lowered lowered = lower_within(nullptr);
+  // Only the graph tells which values its symbols cannot have.
+  if (Bindings bindings; !serves(tape, skeleton, bindings)) lowered = lower_within(&limits_);
+
+  size_t argument = pattern_.symbols() + tape.inputs().size();
   for (size_t i = 0; i < varying_.size(); ++i) {
     if (!varying_[i]) continue;
     parameters_.push_back({i, kind_of(lowered.graph.body.arguments[argument++]->type.dtype)});
@@ -46,29 +61,46 @@ Program::Program(const Tape& tape, std::span<const Var> outputs, std::vector<boo
   executable_.emplace(std::move(lowered.graph));
 }
 
-bool Program::serves(const Tape& tape, std::span<const Var> outputs,
-                     std::vector<bool>& varying) const {
-  if (!std::ranges::equal(tape_.words(), tape.words()) || !std::ranges::equal(outputs_, outputs)) {
+bool Program::has_constants_of(const Tape& tape) const {
+  return std::ranges::all_of(
+      baked_, [&](size_t i) { return tape.constants()[i] == tape_->constants()[i]; });
+}
+
+bool Program::serves_exactly(const Tape& tape, std::span<const Var> outputs) const {
+  return std::ranges::equal(tape_->words(), tape.words()) &&
+         std::ranges::equal(outputs_, outputs) && has_constants_of(tape);
+}
+
+bool Program::serves(const Tape& tape, const Skeleton& skeleton, Bindings& bindings) const {
+  if (!std::ranges::equal(skeleton_, skeleton.words) || !pattern_.matches(skeleton.sizes, bindings))
     return false;
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    if (!limits_.allows(i, bindings[i])) return false;
   }
-  const auto differs = [&](size_t i) { return tape.constants()[i] != tape_.constants()[i]; };
-  if (std::ranges::none_of(baked_, differs)) return true;
-  varying.resize(varying_.size());
-  for (const size_t i : baked_) varying[i] = varying[i] || differs(i);
-  for (const Parameter& parameter : parameters_) varying[parameter.constant] = true;
-  return false;
+  return has_constants_of(tape);
+}
+
+void Program::widen(Generality& generality, const Tape& tape, const Skeleton& skeleton) const {
+  if (!std::ranges::equal(skeleton_, skeleton.words)) return;
+  generality.pattern = generality.pattern.join(pattern_, skeleton.is_start);
+  for (const size_t i : baked_) {
+    if (tape.constants()[i] != tape_->constants()[i]) generality.varying[i] = true;
+  }
+  for (const Parameter& parameter : parameters_) generality.varying[parameter.constant] = true;
 }
 
 bool Program::has_parameters(const std::vector<bool>& varying) const {
   return std::ranges::none_of(baked_, [&](size_t i) { return varying[i]; });
 }
 
-std::optional<jit::Failure> Program::run(std::span<const runtime::ArrayPtr* const> inputs,
+std::optional<jit::Failure> Program::run(std::span<const int64_t> bindings,
+                                         std::span<const runtime::ArrayPtr* const> inputs,
                                          std::span<const int64_t> constants,
                                          std::span<runtime::ArrayPtr> values,
                                          const Host& host) const {
-  absl::FixedArray<jit::Argument> arguments(inputs.size() + parameters_.size());
+  absl::FixedArray<jit::Argument> arguments(bindings.size() + inputs.size() + parameters_.size());
   jit::Argument* argument = arguments.data();
+  for (const int64_t& size : bindings) *argument++ = {&size, nullptr};
   for (const runtime::ArrayPtr* input : inputs) {
     *argument++ = {(*input)->contiguous_data(), (*input)->type().extents.data()};
   }
@@ -86,21 +118,6 @@ std::optional<jit::Failure> Program::run(std::span<const runtime::ArrayPtr* cons
     return source.is_input ? *inputs[source.index] : results[source.index];
   });
   return std::nullopt;
-}
-
-const ProgramPtr* ProgramCache::find(size_t key) {
-  const auto found = entries_.find(key);
-  if (found == entries_.end()) return nullptr;
-  found->second.last_use = ++uses_;
-  return &found->second.program;
-}
-
-void ProgramCache::insert(size_t key, ProgramPtr program) {
-  entries_[key] = {std::move(program), ++uses_};
-  if (entries_.size() <= capacity_) return;
-  entries_.erase(std::min_element(
-      entries_.begin(), entries_.end(),
-      [](const auto& a, const auto& b) { return a.second.last_use < b.second.last_use; }));
 }
 
 }  // namespace dy2st::trace

@@ -1,4 +1,4 @@
-// Tapes as machine code, and the caches that find one again.
+// Tapes as machine code.
 #pragma once
 
 #include <cstddef>
@@ -8,29 +8,46 @@
 #include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "compiler/ir/symbols.h"
 #include "compiler/jit/executable.h"
 #include "frontend/lowering/lower.h"
 #include "frontend/trace/kind.h"
+#include "frontend/trace/pattern.h"
 #include "frontend/trace/tape.h"
 
 namespace dy2st::trace {
 
+/// What a program leaves open. A size or a number is a constant until it is seen to vary.
+struct Generality {
+  Pattern pattern;
+  /// Which of the tape's constants become parameters.
+  std::vector<bool> varying;
+};
+
 class Program {
  public:
-  /// `varying` says which of the tape's constants become parameters.
-  Program(const Tape& tape, std::span<const Var> outputs, std::vector<bool> varying);
+  Program(const Tape& tape, std::span<const Var> outputs, const Skeleton& skeleton,
+          Generality generality);
 
-  /// Whether it can run this tape. If only some constants are in the way, it marks those and its
-  /// own parameters in `varying`: a number is a constant until it is seen to vary.
-  bool serves(const Tape& tape, std::span<const Var> outputs, std::vector<bool>& varying) const;
+  /// Whether it was compiled for one set of sizes.
+  bool is_exact() const { return pattern_.symbols() == 0; }
+  /// Whether it can run this tape, with no symbol.
+  bool serves_exactly(const Tape& tape, std::span<const Var> outputs) const;
+  /// Whether it can run this tape, if its symbols have the `bindings` that this gives them.
+  bool serves(const Tape& tape, const Skeleton& skeleton, Bindings& bindings) const;
+  /// If it has the tape's skeleton, leaves open what it does, and all in which they differ.
+  void widen(Generality& generality, const Tape& tape, const Skeleton& skeleton) const;
   bool has_parameters(const std::vector<bool>& varying) const;
+
   /// Fills `values` for the outputs, unless a check fails.
-  std::optional<jit::Failure> run(std::span<const runtime::ArrayPtr* const> inputs,
+  std::optional<jit::Failure> run(std::span<const int64_t> bindings,
+                                  std::span<const runtime::ArrayPtr* const> inputs,
                                   std::span<const int64_t> constants,
                                   std::span<runtime::ArrayPtr> values, const Host& host) const;
 
-  lowering::Lowered lower() const { return lowering::lower(tape_, outputs_, varying_); }
+  lowering::Lowered lower() const {
+    return lowering::lower(*tape_, outputs_, pattern_.symbols(), varying_);
+  }
   const ir::OpCounts& counts() const { return counts_; }
   /// Whether it has no loop, and tensors so small that its ops take longer to record than to run.
   bool is_light() const { return is_light_; }
@@ -41,7 +58,12 @@ class Program {
     Kind kind;
   };
 
-  Tape tape_;
+  bool has_constants_of(const Tape& tape) const;
+
+  std::vector<int64_t> skeleton_;
+  Pattern pattern_;
+  ir::SymbolLimits limits_;
+  std::optional<Tape> tape_;
   std::vector<Var> outputs_;
   std::vector<bool> varying_;
   std::vector<size_t> baked_;
@@ -57,24 +79,10 @@ class Program {
 
 using ProgramPtr = std::shared_ptr<const Program>;
 
-/// Keeps the most recently used programs. Its owner does the locking.
-class ProgramCache {
- public:
-  explicit ProgramCache(size_t capacity) : capacity_(capacity) {}
-
-  /// Null if there is none. Keys may collide, so ask what it gives whether it serves.
-  const ProgramPtr* find(size_t key);
-  void insert(size_t key, ProgramPtr program);
-
- private:
-  struct Entry {
-    ProgramPtr program;
-    uint64_t last_use = 0;
-  };
-
-  size_t capacity_;
-  absl::flat_hash_map<size_t, Entry> entries_;
-  uint64_t uses_ = 0;
+/// A program, with the values that its symbols have for one tape.
+struct Instance {
+  ProgramPtr program;
+  Bindings bindings;
 };
 
 }  // namespace dy2st::trace

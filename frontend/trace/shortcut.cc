@@ -42,6 +42,7 @@ Shortcut::Shortcut(const Witness& witness, Site site, std::shared_ptr<void> blan
     : site_(site),
       host_arguments_(witness.host_arguments),
       program_(witness.program),
+      bindings_(witness.bindings),
       constants_(witness.constants),
       values_(witness.values.size()),
       outcome_(witness.outcome),
@@ -113,7 +114,8 @@ std::exception_ptr Shortcut::run(Tensors arguments, Tensors result) const {
     absl::FixedArray<const ArrayPtr*> inputs(inputs_.size());
     for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &find(inputs_[i]);
     ListRuns lists;
-    if (const auto failure = program_->run(inputs, constants_, values, {calls_, &lists})) {
+    if (const auto failure =
+            program_->run(bindings_, inputs, constants_, values, {calls_, &lists})) {
       return std::make_exception_ptr(checks_[failure->id].error(failure->details));
     }
     const int32_t outcome = outcome_ ? from_graph(*values[*outcome_], Kind::kI32).as<int32_t>() : 0;

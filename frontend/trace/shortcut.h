@@ -49,6 +49,7 @@ class Shortcut {
   std::vector<uint64_t> host_arguments_;
 
   ProgramPtr program_;
+  Bindings bindings_;
   std::vector<Source> inputs_;
   std::vector<int64_t> constants_;
   size_t values_;

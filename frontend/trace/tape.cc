@@ -15,6 +15,40 @@ int64_t pair(uint64_t low, uint64_t high) { return static_cast<int64_t>(low | (h
 uint32_t low_of(int64_t word) { return static_cast<uint32_t>(word); }
 uint32_t high_of(int64_t word) { return static_cast<uint64_t>(word) >> 32U; }
 
+Code code_of(int64_t word) { return static_cast<Code>(low_of(word) & 0xffU); }
+runtime::Op op_of(int64_t word) { return static_cast<runtime::Op>(low_of(word) >> 8U); }
+
+runtime::AttributeRole role_of(Code code, runtime::Op op, size_t attribute) {
+  using enum runtime::AttributeRole;
+  switch (code) {
+    case Code::kPrimitive:
+      return runtime::attribute_role(op, attribute);
+    case Code::kFeed:
+      return kExtent;
+    case Code::kInput:
+    case Code::kCall:
+    case Code::kQuery:
+      return attribute < 2 ? kOther : kExtent;
+    default:
+      return kOther;
+  }
+}
+
+/// Calls `visit(size, is_start)` for each attribute that is one of a Skeleton's sizes.
+template <class Visit>
+void visit_sizes(std::span<int64_t> words, Visit visit) {
+  using Role = runtime::AttributeRole;
+  while (!words.empty()) {
+    const std::span attributes = words.subspan(2 + low_of(words[1]), high_of(words[1]));
+    for (size_t i = 0; i < attributes.size(); ++i) {
+      const Role role = role_of(code_of(words[0]), op_of(words[0]), i);
+      if (role != Role::kOther && attributes[i] != runtime::kDynamic)
+        visit(attributes[i], role == Role::kStart);
+    }
+    words = words.subspan(2 + low_of(words[1]) + attributes.size());
+  }
+}
+
 }  // namespace
 
 bool overlaps(const runtime::Array& array, const std::byte* first, size_t size) {
@@ -119,10 +153,37 @@ void Tape::truncate(const Mark& mark) {
   computations_ = mark.computations;
 }
 
-Tape Tape::outline() const {
+Skeleton Tape::skeleton(std::span<const Var> outputs) const {
+  Skeleton skeleton;
+  const auto set_apart = [&](int64_t& size, bool is_start) {
+    skeleton.sizes.push_back(std::exchange(size, 0));
+    skeleton.is_start.push_back(is_start);
+  };
+  skeleton.words.assign(words().begin(), words().end());
+  visit_sizes(skeleton.words, set_apart);
+  for (Var var = 1; var < var_count(); ++var) {
+    skeleton.words.push_back(
+        pair(static_cast<uint64_t>(type(var).dtype), type(var).extents.size()));
+    for (const int64_t extent : type(var).extents) {
+      int64_t& word = skeleton.words.emplace_back(extent);
+      if (extent != runtime::kDynamic) set_apart(word, false);
+    }
+  }
+  skeleton.words.insert(skeleton.words.end(), outputs.begin(), outputs.end());
+  skeleton.words.push_back(pair(size(), outputs.size()));
+  return skeleton;
+}
+
+Tape Tape::outline(std::span<const int64_t> sizes) const {
   Tape copy;
-  for (Var var = 1; var < var_count(); ++var) copy.new_var(type(var));
+  auto next = sizes.begin();
   copy.words_.assign(words().begin(), words().end());
+  visit_sizes(copy.words_, [&](int64_t& size, bool /*is_start*/) { size = *next++; });
+  for (Var var = 1; var < var_count(); ++var) {
+    runtime::Type general = type(var);
+    for (int64_t& extent : general.extents) extent = extent == runtime::kDynamic ? extent : *next++;
+    copy.new_var(general);
+  }
   copy.word_count_ = word_count_;
   copy.sites_ = sites_;
   copy.constants_ = constants_;
@@ -148,8 +209,7 @@ std::vector<Instruction> Tape::decode() const {
   for (const Site site : sites_) {
     const size_t operands = low_of(rest[1]);
     const size_t attributes = high_of(rest[1]);
-    instructions.push_back({static_cast<Code>(low_of(rest[0]) & 0xffU),
-                            static_cast<runtime::Op>(low_of(rest[0]) >> 8U), high_of(rest[0]),
+    instructions.push_back({code_of(rest[0]), op_of(rest[0]), high_of(rest[0]),
                             rest.subspan(2, operands), rest.subspan(2 + operands, attributes),
                             site});
     rest = rest.subspan(2 + operands + attributes);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/container/node_hash_set.h"
 #include "dy2st/error.h"
 #include "frontend/trace/complaint.h"
@@ -51,6 +52,14 @@ struct Instruction {
   std::span<const int64_t> operands;
   std::span<const int64_t> attributes;
   Site site;
+};
+
+/// A tape with its sizes set apart: the extents in its types, and the extents and starts in its
+/// attributes, unless they are kDynamic. Equal words give graphs that differ only in numbers.
+struct Skeleton {
+  absl::InlinedVector<int64_t, 256> words;
+  absl::InlinedVector<int64_t, 64> sizes;
+  absl::InlinedVector<bool, 64> is_start;
 };
 
 class Tape {
@@ -103,8 +112,10 @@ class Tape {
   void truncate(const Mark& mark);
   /// Bounds what an empty tape keeps for the next call.
   void forget_types();
-  /// A copy that is enough for lowering, and keeps no array or exception alive.
-  Tape outline() const;
+  Skeleton skeleton(std::span<const Var> outputs) const;
+  /// A copy that is enough for lowering, and keeps no array or exception alive. It has `sizes`,
+  /// which may be symbols, in place of those of the skeleton.
+  Tape outline(std::span<const int64_t> sizes) const;
   /// Copies the borrowed inputs that overlap these bytes, which are about to be freed.
   void snapshot(const std::byte* first, size_t size);
   bool borrows(const std::byte* first, size_t size) const;

@@ -212,7 +212,7 @@ class Tracer {
   /// Throws Error if a check fails.
   void run_graph(Values& values);
   /// Tells the witness of the run, before anything is written back.
-  void show_witness(const ProgramPtr& program, Values& values) const;
+  void show_witness(const Instance& instance, Values& values) const;
   void write_back(const Values* values);
   /// After a failure, computes the tensors that were stored before it and have no earlier value.
   void recover_tensors();

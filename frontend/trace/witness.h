@@ -32,6 +32,7 @@ struct Witness {
 
   // The run of the call's one graph, if it had any.
   ProgramPtr program;
+  Bindings bindings;
   std::vector<runtime::ArrayPtr> inputs;
   std::vector<int64_t> constants;
   std::vector<runtime::ArrayPtr> values;
