@@ -84,8 +84,11 @@ std::vector<llvm::Value*> Elements::compute_all(const ir::Value* value) {
 
 std::pair<const ir::Value*, Position> Elements::locate(const ir::Value* value,
                                                        Position position) const {
-  for (; frame_->placements().is_inlined(value); value = value->producer->operands[0]) {
+  const Placements& placements = frame_->placements();
+  for (bool packed = placements.is_packed_view(value); packed || placements.is_inlined(value);
+       packed = false) {
     position = through_view(*value->producer, with_coordinates(value, position));
+    value = value->producer->operands[0];
   }
   return {value, position};
 }

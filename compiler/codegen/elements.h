@@ -33,7 +33,7 @@ class Elements {
   llvm::Value* compute(const ir::Value* value, const Position& position);
   /// Every element of a tiny pointwise value.
   std::vector<llvm::Value*> compute_all(const ir::Value* value);
-  /// Follows a position through inlined views.
+  /// Follows a position through inlined views, and through `value` if it is a packed view.
   std::pair<const ir::Value*, Position> locate(const ir::Value* value, Position position) const;
 
  private:

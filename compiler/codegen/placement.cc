@@ -240,7 +240,9 @@ class Placements::Chooser {
     // One that is read many times is also worth copying just to bring its rows together.
     const bool is_panels =
         ir::produced_by(streamed, Op::kPermute) != nullptr && rereads(product, streamed);
-    if (is_panels || is_transposed(streamed)) store(streamed);
+    if (!placements_->is_inlined(streamed) || !(is_panels || is_transposed(streamed))) return;
+    facts(streamed).packed_view = is_view_of_buffer(streamed);
+    store(streamed);
   }
 
   bool is_view_of_buffer(const ir::Value* value) const {

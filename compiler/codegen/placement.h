@@ -43,6 +43,10 @@ class Placements {
     return is_inlined(value) ? formula_cost(value) : 1;
   }
 
+  /// Whether a view of a buffer is in memory only for the sake of a generated product. oneDNN still
+  /// reads the view, as it does eagerly, since its rounding depends on the layout.
+  bool is_packed_view(const ir::Value* value) const { return facts_.at(value).packed_view; }
+
   /// The value that holds the same elements in the same order.
   const ir::Value* storage_of(const ir::Value* value) const;
   /// The distinct values that an operation needs.
@@ -54,6 +58,7 @@ class Placements {
   struct Facts {
     Placement placement = Placement::kUnused;
     bool flat = false;
+    bool packed_view = false;
     int64_t cost = 0;
   };
 

@@ -71,6 +71,10 @@ Reads::Reads(const Nest& nest, const Placements& placements)
 Reads::Reads(const ir::Operation& operation, const Placements& placements)
     : placements_(&placements) {
   read_inputs(operation, Access::kAny);
+  if (calls_onednn(operation) == Known::kNo) return;
+  for (const ir::Value* operand : operation.operands) {
+    if (placements.is_packed_view(operand)) read_inputs(*operand->producer, Access::kAny);
+  }
 }
 
 std::optional<Access> Reads::access_to(const ir::Value* value) const {

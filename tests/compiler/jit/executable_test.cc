@@ -20,6 +20,7 @@
 #include "absl/strings/substitute.h"
 #include "compiler/ir/text.h"
 #include "dy2st/error.h"
+#include "runtime/threads.h"
 #include "tests/compiler/codegen/examples.h"
 #include "tests/compiler/jit/reference.h"
 
@@ -178,6 +179,24 @@ TEST(Executable, ChoosesTheOrderOfAProductFromRunTimeExtents) {
     EXPECT_TRUE(identical(execute(executable, arguments, 2), interpret(graph, arguments)))
         << m << " by " << k << " by " << n;
   }
+}
+
+// On one thread, oneDNN's rounding depends on nothing but the operands and their layout.
+TEST(Executable, GivesOneDnnTheLayoutThatEagerCodeDoes) {
+  const std::string text = R"(graph(%x : float32[?,?]) {
+    %y = negate %x : float32[?,?]
+    %turned = permute %y {1, 0} : float32[?,?]
+    %z = add %y, %x : float32[?,?]
+    %w = subtract %z, %y : float32[?,?]
+    %product = matmul %w, %turned : float32[?,?]
+    yield %product
+  })";
+  const int threads = runtime::thread_count();
+  runtime::set_thread_count(1);
+  for (const int64_t n : {20, 140, 200}) {
+    EXPECT_TRUE(matches_eager(text, {random_array({float32, {n, n}}, 1)})) << n;
+  }
+  runtime::set_thread_count(threads);
 }
 
 TEST(Executable, TilesOfRunTimeWidthShareOneBufferAmongThreads) {
