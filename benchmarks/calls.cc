@@ -21,6 +21,10 @@ void time_increments() {
   pure(x);
   print("x + 1", median_seconds([&] { pure(x); }));
   print("x + 1, from a captured reference", median_seconds([&] { capturing(x); }));
+  const auto general = to_static([&](const Tensor& a) { return one + a; });
+  general(ones({17}));
+  general(x);
+  print("x + 1, captured, of any length", median_seconds([&] { general(x); }));
   print("x + 1, frozen", median_seconds([&] { frozen(x); }));
   print("x + 1, eager", median_seconds([&] { x + 1; }));
   const int64_t before = heap_bytes();
@@ -94,6 +98,23 @@ void time_breaks(const char* name, Tensor (*eager)(const Tensor&, std::vector<fl
   }
 }
 
+Tensor append_rows(const Tensor& count) {
+  Tensor x = ones({1, 4});
+  for (Tensor i = scalar(0, int64); i < count; i += 1) x = concat({x, x[Slice(-1)] + 1});
+  return x;
+}
+
+void time_appends() {
+  const auto fast = to_static(append_rows);
+  fast(scalar(2, int64));
+  for (const int count : {10'000, 100'000, 1'000'000}) {
+    const Tensor limit = scalar(count, int64);
+    const double eager_s = median_seconds([&] { append_rows(limit); }, 0.3);
+    const double static_s = median_seconds([&] { fast(limit); }, 0.3);
+    std::printf("\"append %d rows\": [%g, %g], ", count, eager_s / count, static_s / count);
+  }
+}
+
 }  // namespace
 
 int main() {
@@ -102,5 +123,6 @@ int main() {
   time_breaks("cg", logged_cg);
   time_breaks("jacobi", logged_jacobi);
   time_breaks("newton", logged_newton);
+  time_appends();
   std::printf("\"threads\": %d}\n", num_threads());
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times what a call costs beside its kernels: `x + 1` against JAX, and graph breaks."""
+"""Times what a call costs beside its kernels: `x + 1` against JAX, graph breaks, and appends."""
 
 import argparse
 import json
@@ -33,6 +33,9 @@ def main() -> None:
         elif name.startswith("break"):
             eager_s, static_s = value
             print(f"{name:36}{static_s * 1e6:8.1f} us   eager / this: {eager_s / static_s:.2f}x")
+        elif name.startswith("append"):
+            eager_s, static_s = value
+            print(f"{name:36}{static_s * 1e9:8.1f} ns a row   eager: {eager_s * 1e9:.0f} ns")
     print(f"heap growth over a million calls: {report['bytes grown']:.0f} bytes")
 
 

@@ -1,8 +1,12 @@
 // An extent that varies between calls becomes a parameter of the compiled code.
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <random>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "tests/parity/parity.h"
@@ -118,17 +122,99 @@ TEST(VaryingExtents, ABranchMayMakeATensorOfTheLength) {
 }
 
 TEST(VaryingExtents, AttentionTakesAnyLength) {
-  Tensors inputs = with_lengths(2, 40, {-1, 64});
-  inputs.push_back(noise({300, 64}));  // Its products are oneDNN's.
   expect_few_compiles(
-      [](const Tensor& x) { return matmul(softmax(matmul(x, transpose(x)) / 1e5, 1), x); }, inputs);
+      [](const Tensor& x) { return matmul(softmax(matmul(x, transpose(x)) / 1e5, 1), x); },
+      with_lengths(2, 100, {-1, 64}));
 }
 
-TEST(VaryingExtents, AHostIndexBecomesAParameter) {
-  int row = 0;
-  const auto fast = to_static([&](const Tensor& x) { return x[row] * 2; });
-  for (; row < 50; ++row) EXPECT_EQ(fast(arange(50)).item<int>(), 2 * row);
-  EXPECT_LE(fast.stats().compiles, 2);
+TEST(VaryingExtents, AProductMayGrowIntoOneOfOneDnns) {
+  // Small whole numbers, whose sums no order of oneDNN's can round.
+  const auto gram = [](const Tensor& x) { return matmul(floor(x / 8), transpose(floor(x / 8))); };
+  expect_few_compiles(gram, {noise({5, 64}), noise({6, 64}), noise({300, 64}), noise({7, 64})}, 2);
+}
+
+TEST(VaryingExtents, HostBoundsOfASliceBecomeParameters) {
+  int first = 0;
+  const auto fast = to_static([&](const Tensor& x) { return sum(x[Slice(first, 2 * first)]); });
+  for (; first < 25; ++first) {
+    EXPECT_EQ(fast(arange(50)).item<int>(), first * ((3 * first) - 1) / 2);
+  }
+  EXPECT_LE(fast.stats().compiles, 3);
+}
+
+TEST(VaryingExtents, TheyMixWithExtentsThatChangeInTheGraph) {
+  const auto collect = [](Tensor x) {
+    Tensor kept = x;
+    while (any(x > 1)) {
+      x = x[x > 1] / 3;
+      kept = concat({kept, x});
+    }
+    return kept - sum(kept);
+  };
+  expect_one_graph(collect, with_lengths(0, 199), {}, {.min_whiles = 1, .max_compiles = 3});
+}
+
+TEST(VaryingExtents, ARunTimeExtentIsCheckedAgainstThisCallsLength) {
+  const auto fast = to_static([](const Tensor& x, const Tensor& y) { return x[x > 0] + y; });
+  for (const int n : {20, 30, 40}) fast(ones({n}), ones({n}));
+  ASSERT_TRUE(ran_general_code(fast));
+  EXPECT_THAT([&] { fast(arange(12).astype(float32), ones({12})); },
+              ThrowsMessage<Error>(HasSubstr("[11]")));
+  EXPECT_THAT(fast(arange(12).astype(float32) - 10, ones({12})), AllClose(full({12}, 2.F), 0, 0));
+}
+
+/// Nothing if it throws.
+template <class F>
+std::optional<Tensor> attempt(const F& function, const Tensor& a, const Tensor& b) {
+  try {
+    return function(a, b);
+  } catch (const ConversionError&) {
+    throw;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+TEST(VaryingExtents, OpsAgreeOnShapesInAnyOrder) {
+  using Function = Tensor (*)(const Tensor&, const Tensor&);
+  const std::vector<Function> functions = {
+      [](const Tensor& a, const Tensor& b) { return where(a > b, a, b[0]); },
+      [](const Tensor& a, const Tensor& b) { return sum(a * b, 0) + mean(b, 0); },
+      [](const Tensor& a, const Tensor& b) {
+        return softmax(matmul(a.astype(float64), transpose(b)) / 1e4, 0);
+      },
+      [](const Tensor& a, const Tensor& b) { return matmul(transpose(a), sum(b, 1)); },
+      [](const Tensor& a, const Tensor& b) { return sum(concat({a, b}, 1) * 3, 0); },
+      [](const Tensor& a, const Tensor& b) { return sum(abs(stack({a, b, a})), 1)[Slice(1)]; },
+      [](const Tensor& a, const Tensor& b) { return reshape(a, {-1})[Slice({}, {}, -2)] + max(b); },
+      [](const Tensor& a, const Tensor& b) { return a[argmax(b, 0) % a.size(0)]; },
+      [](const Tensor& a, const Tensor& b) { return sum(a[sum(b, 1) > 0], 0); },
+      [](const Tensor& a, const Tensor& b) {
+        Tensor x = a;
+        for (int i = 0; i < 3 && sum(x) > sum(b); ++i)
+          x.at(Slice(1), Slice(0, -1)) = x[{Slice(0, -1), Slice(1)}] - 9;
+        return x;
+      },
+  };
+  constexpr std::array kExtents = {0, 1, 2, 3, 9, 33, 140};
+  std::minstd_rand engine(1);
+  const auto any_extent = [&] { return kExtents[engine() % kExtents.size()]; };
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const auto fast = to_static(functions[i]);
+    for (int call = 0; call < 100; ++call) {
+      const Tensor a = noise({any_extent(), any_extent()});
+      const Tensor b = -noise({engine() % 3 == 0 ? any_extent() : a.size(0),
+                               engine() % 3 == 0 ? any_extent() : a.size(1)});
+      SCOPED_TRACE(testing::Message()
+                   << "function " << i << " of " << a.shape() << " and " << b.shape());
+      const std::optional<Tensor> expected = attempt(functions[i], a, b);
+      const std::optional<Tensor> actual = attempt(fast, a, b);
+      ASSERT_EQ(actual.has_value(), expected.has_value());
+      if (expected) {
+        ASSERT_THAT(*actual, AllClose(*expected, 0, 0));
+      }
+    }
+  }
 }
 
 TEST(VaryingExtents, TheFirstShapeAndAFrozenOneKeepExactCode) {
