@@ -26,9 +26,16 @@ LENGTHS: dict[str, Array] = {
     "Zipf": np.minimum(RNG.zipf(1.5, COUNT), COUNT // 10),
     "90% in one": np.append(COUNT * 9 // 10, RNG.integers(1, 21, COUNT)),
 }
+
+
+def row_means(values: Array, splits: Array) -> Array:
+    sums = np.add.reduceat(values, splits[:-1])
+    return sums / np.diff(splits).astype(sums.dtype)
+
+
 REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {
     "sum": lambda values, splits: np.add.reduceat(values, splits[:-1]),
-    "mean": lambda values, splits: np.add.reduceat(values, splits[:-1]) / np.diff(splits),
+    "mean": row_means,
     "max": lambda values, splits: np.maximum.reduceat(values, splits[:-1]),
 }
 
@@ -48,7 +55,7 @@ def measure(exe: Path, rows: str, dtype: str) -> list[tuple[str, float, float, f
             call = partial(REDUCTIONS[name], values, splits)
             for mode in ("eager", "static"):
                 got = np.load(Path(folder, f"{name}.{mode}.npy"))
-                if error := mismatch([got], [call().astype(got.dtype)], 1e-5):
+                if error := mismatch([got], [call()], 1e-5):
                     sys.exit(f"{label}, {mode}: {error}")
             results.append((label, median_seconds(call), float(eager_s), float(static_s)))
     return results

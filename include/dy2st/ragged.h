@@ -54,8 +54,9 @@ class RaggedTensor {
   using Any = detail::RaggedOperand;
 
  public:
-  /// Undefined. Reading it throws Error.
-  RaggedTensor() = default;
+  /// Undefined, and reading it throws Error. It has ragged rank 1, since a tensor-dependent path
+  /// can assign to it only a value of its own ragged rank.
+  RaggedTensor() : splits_(1) {}
   /// Of ragged rank 0.
   RaggedTensor(const Tensor& dense) : values_(dense) {}
   RaggedTensor(const RaggedTensor&) = default;

@@ -2,6 +2,7 @@
 #include <dy2st/dy2st.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "tests/support/workspace.h"
 
@@ -11,6 +12,7 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
+using ::testing::MatchesRegex;
 using ::testing::Not;
 
 constexpr const char* kFile = "my prog.cc";
@@ -42,13 +44,29 @@ Tensor drifts(Tensor x) {
 DY2ST_CHECK(drifts, ones({2, 3}));
 )";
 
-TEST_F(Check, PassesTheExample) {
-  const Result result = check({source_folder() / "examples/break_continue.cc"});
-  EXPECT_THAT(result, SucceedsQuietly());
-  EXPECT_THAT(result.output, ContainsRegex("ok +newton_sqrt \\(.*break_continue.cc:[0-9]+\\): "
-                                           "largest error 0, 1 while, [0-9]+ cond, 1 graph\n"));
-  EXPECT_THAT(result.output, HasSubstr("6 passed, 0 failed"));
+class Example : public Check, public ::testing::WithParamInterface<std::string> {};
+
+std::vector<std::string> example_names() {
+  std::vector<std::string> names;
+  for (const auto& file : std::filesystem::directory_iterator(source_folder() / "examples")) {
+    if (file.path().extension() == ".cc") names.push_back(file.path().stem());
+  }
+  std::ranges::sort(names);
+  return names;
 }
+
+TEST_P(Example, PassesInOneGraph) {
+  const Result result = check({source_folder() / "examples" / (GetParam() + ".cc")});
+  EXPECT_THAT(result, SucceedsQuietly());
+  EXPECT_THAT(result.output, MatchesRegex("(ok +[a-z_]+ \\([^\n]*" + GetParam() +
+                                          ".cc:[0-9]+\\): "
+                                          "largest error 0, [0-9]+ while, [0-9]+ cond, 1 graph\n)+"
+                                          "[1-9][0-9]* passed, 0 failed\n"));
+  EXPECT_THAT(result.output, ContainsRegex("[1-9] while"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Check, Example, ::testing::ValuesIn(example_names()),
+                         [](const auto& example) { return example.param; });
 
 TEST_F(Check, FailsAFunctionThatDiffersBetweenTheModes) {
   write_program(std::string(kDrifts) +
@@ -104,6 +122,24 @@ int main() { return 7; })");
   EXPECT_NE(check(arguments + Words{"--seed", "1"}).output, result.output);
 }
 
+TEST_F(Check, TakesRaggedInputsAndComparesRaggedOutputs) {
+  write_program(R"(#include <iostream>
+int calls = 0;
+RaggedTensor drifts(const RaggedTensor& rows, const RaggedTensor& deep, Tensor scale) {
+  std::cout << "empty " << sum(rows.row_lengths() == 0) << " of " << rows.nrows() << ", "
+            << deep.row_lengths() << " rank " << deep.ragged_rank() << " of " << deep.ndim()
+            << ", lengths " << rows.row_lengths() << "\n";
+  return (rows * scale)[{Slice(), Slice(calls++)}];
+})");
+  const Words arguments = {kFile,     "--fn",           "drifts",  "--input",  "float32[8,?]",
+                           "--input", "int32[2,3,?,4]", "--input", "float32[]"};
+  const Result result = check(arguments);
+  EXPECT_THAT(result, ExitsWith(1));
+  EXPECT_THAT(result.output, AllOf(HasSubstr("empty 2 of 8, [3 3] rank 2 of 4"),
+                                   HasSubstr("result.row_splits() at index")));
+  EXPECT_NE(check(arguments + Words{"--seed", "1"}).output, result.output);
+}
+
 TEST_F(Check, DumpsEachForm) {
   write(kFile, std::string(kHalveHeader).substr(sizeof("#pragma once")));
   const Result result = check({"--dump", "source", "--dump", "graph", "--dump", "llvm", "--dump",
@@ -133,6 +169,8 @@ TEST_F(Check, RefusesBadUsageBeforeCompiling) {
   expect_one_message(with_input("float16[2]"), "'float16' is not bool, int32");
   expect_one_message(with_input("int32[2,-1]"), "'-1' is not an extent");
   expect_one_message(with_input("int32[99999,99999]"), "more than 268435456 elements");
+  expect_one_message(with_input("int32[?,2]"), "the first axis cannot be ragged");
+  expect_one_message(with_input("int32[99999,99999,?]"), "more than 268435456 elements");
   expect_one_message(with_input("absent.npy"), "bad --input 'absent.npy'");
   expect_one_message(with_input("cut.npy"), "bad --input 'cut.npy'");
 }
@@ -143,6 +181,8 @@ TEST_F(Check, RefusesAFunctionThatItCannotCall) {
                      "my prog.cc has no function 'thrice'");
   expect_one_message(check({kFile, "--fn", "twice", "--input", "bool[]", "--input", "bool[]"}),
                      "takes neither 2 tensors");
+  expect_one_message(check({kFile, "--fn", "twice", "--input", "bool[2,?]"}),
+                     "an input with a ? needs a RaggedTensor");
 }
 
 TEST_F(Check, NeverPassesWithoutComparing) {

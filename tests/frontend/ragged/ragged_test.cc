@@ -78,7 +78,9 @@ TEST(Ragged, EmptyRowsReduceToTheIdentity) {
 // among threads.
 TEST(Ragged, ARowReducesBitForBitAsATensorDoes) {
   std::vector<int64_t> lengths = {4095, 4096, 4097, 300'000, 127, 128, 129, 0, 9000};
-  for (int length = 70; length >= 0; --length) lengths.push_back(length);
+  for (const int longest : {3, 5, 9, 33, 70}) {
+    for (int i = 0; i < 150; ++i) lengths.push_back(i * 11 % (longest + 1));
+  }
   const auto total = sum(i64(lengths)).item<int64_t>();
   for (const DType dtype : {float32, float64, int32, int64}) {
     for (const Shape& shape : {Shape{total}, Shape{total, 3}}) {
@@ -96,7 +98,28 @@ TEST(Ragged, ARowReducesBitForBitAsATensorDoes) {
       }
     }
   }
-  EXPECT_FALSE(std::signbit(sum(ragged<float>({{-0.f, -0.f}}), 1).to_tensor().item<float>()));
+}
+
+TEST(Ragged, ShortRowsIgnoreTheirNeighbours) {
+  const Tensor pattern = tensor({-0., -0., kNan, 0., -0., kInf, -kInf}).astype(float32);
+  const Tensor repeats = arange(7 * 40) % 7;
+  const RaggedTensor x =
+      R::from_row_lengths(pattern[repeats], i64({2, 1, 0, 2, 1, 1})[arange(6 * 40) % 6]);
+  const Slice first(0, 6);
+  // Dividing tells the two zeros apart.
+  EXPECT_THAT(1 / sum(x, 1)[first], RaggedEq({kInf, kNan, kInf, kInf, 0, 0}));
+  EXPECT_THAT(1 / max(x, 1)[first], RaggedEq({-kInf, kNan, 1 / -FLT_MAX, kInf, 0, 0}));
+  EXPECT_THAT(1 / min(x, 1)[first], RaggedEq({-kInf, kNan, 1 / FLT_MAX, -kInf, 0, 0}));
+  EXPECT_THAT(any(x, 1)[first], RaggedEq({false, true, false, false, true, true}));
+  EXPECT_THAT(all(x, 1)[first], RaggedEq({false, true, true, false, true, true}));
+}
+
+TEST(Ragged, ReducesARowOfMillions) {
+  const Tensor values = RandomGenerator().normal({5'000'000});
+  const RaggedTensor x = R::from_row_lengths(values, i64({1, 4'999'999}));
+  EXPECT_THAT(sum(x, 1)[1], RaggedEq(sum(values[Slice(1)])));
+  EXPECT_THAT(max(x, 1)[1], RaggedEq(max(values[Slice(1)])));
+  EXPECT_THAT(sum(x > 0, 1)[1], RaggedEq(sum(values[Slice(1)] > 0)));
 }
 
 TEST(Ragged, ElementwiseOpsAreThoseOfTheFlatValues) {
