@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--dir", type=Path, default=Path(__file__).parent / "workloads")
     parser.add_argument("--only", metavar="NAME", help="one workload, or several with commas")
     parser.add_argument("--native", type=Path, metavar="EXE", required=True)
-    parser.add_argument("--rounds", type=int, default=9, help="default: %(default)s")
+    parser.add_argument("--rounds", type=int, default=5, help="default: %(default)s")
     options = parser.parse_args()
     paths = sorted(options.dir.glob("*.py"))
     if options.only:

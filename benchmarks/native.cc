@@ -4,8 +4,10 @@
 // general, beside code for the exact extents (see extents.py).
 #include "native.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -75,8 +77,13 @@ Tensors time_general_code(Workload eager, const Tensors& inputs, const Tensors& 
   Tensors outputs = exact(inputs);
   general(others);
   general(inputs);
-  const double exact_s = seconds_per_call([&] { outputs = exact(inputs); });
-  const double general_s = seconds_per_call([&] { outputs = general(inputs); });
+  // In turn, and the best of each: threads are slow for a while after a process starts them.
+  double exact_s = std::numeric_limits<double>::infinity();
+  double general_s = exact_s;
+  for (int turn = 0; turn < 3; ++turn) {
+    exact_s = std::min(exact_s, seconds_per_call([&] { outputs = exact(inputs); }));
+    general_s = std::min(general_s, seconds_per_call([&] { outputs = general(inputs); }));
+  }
   const bool is_general = general.graph() != exact.graph();
   std::printf("{\"exact_s\": %g, \"general_s\": %g, \"is_general\": %s}\n", exact_s, general_s,
               is_general ? "true" : "false");

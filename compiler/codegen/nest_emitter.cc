@@ -86,7 +86,7 @@ void NestEmitter::emit(size_t axis, const Interval& interval) {
       const Index end = code_->least(begin + block, terms.end);
       return reduce_block(group, {begin, end, std::gcd(block, count.value_or(1))});
     };
-    store_results(group, combine_blocks(group, code_->divide_up(terms.end, block), reduce_one));
+    combine_blocks(group, code_->divide_up(terms.end, block), reduce_one);
   });
 }
 
@@ -160,7 +160,7 @@ void NestEmitter::emit_combination(const BlockTable& table) {
       }
       return partials;
     };
-    store_results(group, combine_blocks(group, table.blocks, load_block));
+    combine_blocks(group, table.blocks, load_block);
   });
 }
 
@@ -321,8 +321,8 @@ NestEmitter::Partials NestEmitter::reduce_terms(const Group& group, const Interv
   return folded;
 }
 
-NestEmitter::Partials NestEmitter::combine_blocks(
-    const Group& group, const Index& blocks, llvm::function_ref<Partials(const Index&)> block) {
+void NestEmitter::combine_blocks(const Group& group, const Index& blocks,
+                                 llvm::function_ref<Partials(const Index&)> block) {
   Partials partials;
   for (const Output* output : reductions_) {
     const Reducer reducer(*code_, *output->operation);
@@ -331,15 +331,21 @@ NestEmitter::Partials NestEmitter::combine_blocks(
     }
   }
   const Variables sums = make_variables(partials);
-  code_->loop(0, blocks, 1, [&](const Index& number) {
-    const Partials next = block(number);
+  const auto add = [&](const Partials& next) {
     for (size_t i = 0; i < next.size(); ++i) {
       const Reducer reducer(*code_, *reductions_[i / group.cells.size()]->operation);
       const Partial wide = reducer.widen(next[i]);
       set(sums, i, reducer.combine(get(sums, i), wide));
     }
+  };
+  // Widening a short sum costs as much as its terms, and a lone block does not need it.
+  llvm::Value* has_several = code_->CreateICmpNE(code_->evaluate(blocks), code_->getInt64(1));
+  code_->loop(0, blocks, 1, [&](const Index& number) {
+    const Partials next = block(number);
+    code_->branch(has_several, [&] { add(next); }, [&] { store_results(group, next); });
   });
-  return retire(sums);
+  const Partials combined = retire(sums);
+  code_->branch(has_several, [&] { store_results(group, combined); });
 }
 
 void NestEmitter::store_results(const Group& group, const Partials& partials) {

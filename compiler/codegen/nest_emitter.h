@@ -82,8 +82,9 @@ class NestEmitter {
   Partials reduce_block(const Group& group, const Interval& terms);
   /// Takes in every `step`th term.
   Partials reduce_terms(const Group& group, const Interval& terms, int64_t step);
-  Partials combine_blocks(const Group& group, const Index& blocks,
-                          llvm::function_ref<Partials(const Index& block)> block);
+  /// Stores the results.
+  void combine_blocks(const Group& group, const Index& blocks,
+                      llvm::function_ref<Partials(const Index& block)> block);
   void store_results(const Group& group, const Partials& partials);
   llvm::Value* table_entry(const BlockTable& table, const Index& block, size_t reduction,
                            size_t part) const;
