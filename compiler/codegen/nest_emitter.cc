@@ -208,6 +208,24 @@ void NestEmitter::for_chunks(const Interval& interval, bool keep_width, ChunkBod
                 [&] { body(full, code_->first_lanes(lanes, rest)); });
 }
 
+/// Whole vectors, of which the last steps back over the one before, unless there is less than one.
+/// Masked stores are slow, and a body that only reduces can run twice.
+void NestEmitter::for_overlapping_chunks(const Interval& interval, ChunkBody body) {
+  const Index length = interval.end - interval.begin;
+  llvm::Value* count = code_->evaluate(length);
+  code_->branch(
+      code_->CreateICmpSGE(count, code_->getInt64(tile_.lanes)),
+      [&] {
+        code_->loop(interval.begin, interval.end, tile_.lanes, [&](const Index& first) {
+          body(code_->least(first, interval.end - tile_.lanes), {tile_.lanes});
+        });
+      },
+      [&] {
+        code_->branch(code_->CreateICmpSGT(count, code_->getInt64(0)),
+                      [&] { body(interval.begin, code_->first_lanes(tile_.lanes, length)); });
+      });
+}
+
 /// Whole tiles of rows, and then the rest one by one.
 void NestEmitter::for_rows(Group group, GroupBody body) {
   const size_t reduced = nest_->reduction->axis;
@@ -250,10 +268,15 @@ void NestEmitter::for_groups(GroupBody body) {
       return;
     }
     // Rows are inside columns, so a product's panel of columns stays in the cache.
-    for_chunks(box_[last_], false, [&](const Index& first, Lanes lanes) {
+    const auto for_panel = [&](const Index& first, Lanes lanes) {
       point[last_] = first + Index::lane();
       for_rows({point, 1, lanes, {}}, body);
-    });
+    };
+    if (!extents_[last_].constant() && reductions_.size() == nest_->outputs.size()) {
+      for_overlapping_chunks(box_[last_], for_panel);
+    } else {
+      for_chunks(box_[last_], false, for_panel);
+    }
   });
 }
 

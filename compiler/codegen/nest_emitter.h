@@ -76,6 +76,7 @@ class NestEmitter {
   void for_outer_axes(Indices& point, size_t axis, Code::Block body);
   Index full_steps_end(const Interval& interval, int64_t step);
   void for_chunks(const Interval& interval, bool keep_width, ChunkBody body);
+  void for_overlapping_chunks(const Interval& interval, ChunkBody body);
   void for_rows(Group group, GroupBody body);
   void for_groups(GroupBody body);
 
