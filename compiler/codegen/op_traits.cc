@@ -105,6 +105,7 @@ bool is_bulk_update(const ir::Operation& operation) {
   const ir::Type& base = operation.result()->type;
   if (!is_primitive(operation, Op::kUpdate) || !base.is_fixed() || is_tiny(base)) return false;
   double share = 1;
+  bool has_loop = false;
   for (size_t axis = 0; axis < base.extents.size(); ++axis) {
     const int64_t length = operation.attributes[length_attribute(axis)];
     if (length == kDynamic || operation.attributes[step_attribute(axis)] != 1) return false;
@@ -113,10 +114,12 @@ bool is_bulk_update(const ir::Operation& operation) {
         !runtime::is_constant(operation.attributes[start_attribute(axis)])) {
       return false;
     }
+    has_loop |= length != 1;
     share *= static_cast<double>(ir::assumed(length)) /
              static_cast<double>(ir::assumed(base.extents[axis]));
   }
-  return share >= 0.5;
+  // Margins are copied beside the window's loops, so it must have some.
+  return share >= 0.5 && has_loop;
 }
 
 bool is_append(const ir::Operation& operation) {

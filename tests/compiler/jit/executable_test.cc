@@ -199,6 +199,14 @@ TEST(Executable, GivesOneDnnTheLayoutThatEagerCodeDoes) {
   runtime::set_thread_count(threads);
 }
 
+TEST(Executable, UpdatesOneElementOfATensorThatIsTypicallyTiny) {
+  EXPECT_TRUE(matches_eager(R"(graph(%n : int64[], %x : int64[$0~2]) {
+    %changed = update %x, %n {1, 1, 1} : int64[$0~2]
+    yield %changed
+  })",
+                            {integer(40), random_array({int64, {40}}, 1)}));
+}
+
 TEST(Executable, TilesOfRunTimeWidthShareOneBufferAmongThreads) {
   const std::string text = R"(graph(%m : int64[], %n : int64[], %x : float32[$0,$1~64]) {
     %weights = exp %x : float32[$0,$1~64]
