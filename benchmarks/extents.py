@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import numpy as np
+
 from common import mismatch
 from results import microseconds
 from run import save_inputs, time_native
