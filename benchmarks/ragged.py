@@ -17,7 +17,7 @@ COUNT = 1_000_000
 DTYPES = ("float32", "float64", "int32", "int64")
 RNG = np.random.default_rng(0)
 
-# More lengths than it takes. None is 0, since reduceat gives an empty row the next one's first value.
+# More lengths than it takes. None is 0, since reduceat does not give 0 for an empty row.
 LENGTHS: dict[str, Array] = {
     "1 to 3": RNG.integers(1, 4, COUNT),
     "1 to 20": RNG.integers(1, 21, COUNT),

@@ -170,7 +170,7 @@ RaggedTensor take(const RaggedTensor& x, const RaggedTensor& indices) {
   return ops::take_rows(ops::Call("take"), x, indices);
 }
 
-RaggedTensor take(const RaggedTensor& x, const Tensor& indices, detail::Integer axis) {
+RaggedTensor take(const RaggedTensor& x, const Tensor& indices, const detail::Integer& axis) {
   const ops::Call call("take");
   const int position = call.axis(axis, x.ndim());
   if (position == 0) return ops::take_rows(call, x, indices);

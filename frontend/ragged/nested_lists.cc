@@ -59,8 +59,7 @@ HostLists::HostLists(const RaggedTensor& x, std::string_view reader) : reader_(r
   extents_.assign(extents.begin(), extents.end());
   for (const Tensor& splits : ops::splits_in(x)) {
     const runtime::Array& array = *trace::host_array(splits.handle(), reader);
-    const auto* first =
-        static_cast<const int64_t*>(static_cast<const void*>(array.contiguous_data()));
+    const auto* first = reinterpret_cast<const int64_t*>(array.contiguous_data());
     splits_.emplace_back(first, first + array.type().numel());
   }
   if (!splits_.empty()) extents_[0] = std::ssize(splits_[0]) - 1;

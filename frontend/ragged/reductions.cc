@@ -141,37 +141,37 @@ RaggedTensor along(const Reduction& reduction, const RaggedTensor& x, const deta
 }  // namespace ops
 
 RaggedTensor sum(const RaggedTensor& x) { return ops::over_all(ops::kSum, x); }
-RaggedTensor sum(const RaggedTensor& x, detail::Integer axis, bool keepdims) {
+RaggedTensor sum(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
   return ops::along(ops::kSum, x, axis, keepdims);
 }
 
 RaggedTensor prod(const RaggedTensor& x) { return ops::over_all(ops::kProd, x); }
-RaggedTensor prod(const RaggedTensor& x, detail::Integer axis, bool keepdims) {
+RaggedTensor prod(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
   return ops::along(ops::kProd, x, axis, keepdims);
 }
 
 RaggedTensor mean(const RaggedTensor& x) { return ops::over_all(ops::kMean, x); }
-RaggedTensor mean(const RaggedTensor& x, detail::Integer axis, bool keepdims) {
+RaggedTensor mean(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
   return ops::along(ops::kMean, x, axis, keepdims);
 }
 
 RaggedTensor min(const RaggedTensor& x) { return ops::over_all(ops::kMin, x); }
-RaggedTensor min(const RaggedTensor& x, detail::Integer axis, bool keepdims) {
+RaggedTensor min(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
   return ops::along(ops::kMin, x, axis, keepdims);
 }
 
 RaggedTensor max(const RaggedTensor& x) { return ops::over_all(ops::kMax, x); }
-RaggedTensor max(const RaggedTensor& x, detail::Integer axis, bool keepdims) {
+RaggedTensor max(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
   return ops::along(ops::kMax, x, axis, keepdims);
 }
 
 RaggedTensor any(const RaggedTensor& x) { return ops::over_all(ops::kAny, x); }
-RaggedTensor any(const RaggedTensor& x, detail::Integer axis, bool keepdims) {
+RaggedTensor any(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
   return ops::along(ops::kAny, x, axis, keepdims);
 }
 
 RaggedTensor all(const RaggedTensor& x) { return ops::over_all(ops::kAll, x); }
-RaggedTensor all(const RaggedTensor& x, detail::Integer axis, bool keepdims) {
+RaggedTensor all(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
   return ops::along(ops::kAll, x, axis, keepdims);
 }
 

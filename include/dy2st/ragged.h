@@ -186,7 +186,8 @@ class RaggedTensor {
   /// Gathers along axis 0. Either operand may be dense.
   friend RaggedTensor take(const RaggedTensor& x, const RaggedTensor& indices);
   /// Gathers along an axis that is not ragged.
-  friend RaggedTensor take(const RaggedTensor& x, const Tensor& indices, detail::Integer axis);
+  friend RaggedTensor take(const RaggedTensor& x, const Tensor& indices,
+                           const detail::Integer& axis);
 
   /// Prints nested lists, leaving out the middle of more than 1,000 items.
   friend std::ostream& operator<<(std::ostream& out, const RaggedTensor& x);
@@ -231,7 +232,7 @@ RaggedTensor ragged(const Lists& lists) {
   return detail::from_lists<detail::Requested<T, Lists>>(lists, std::nullopt);
 }
 template <class T = void, detail::NumberRange Lists>
-RaggedTensor ragged(const Lists& lists, detail::Integer ragged_rank) {
+RaggedTensor ragged(const Lists& lists, const detail::Integer& ragged_rank) {
   return detail::from_lists<detail::Requested<T, Lists>>(lists, ragged_rank);
 }
 template <class T>
@@ -239,7 +240,7 @@ RaggedTensor ragged(const detail::Literal& lists) {
   return detail::from_lists<T>(lists, std::nullopt);
 }
 template <class T>
-RaggedTensor ragged(const detail::Literal& lists, detail::Integer ragged_rank) {
+RaggedTensor ragged(const detail::Literal& lists, const detail::Integer& ragged_rank) {
   return detail::from_lists<T>(lists, ragged_rank);
 }
 
@@ -249,11 +250,11 @@ RaggedTensor ragged_range(const Operand& stops);
 
 // These are templates only so that the overloads for tensors win a tie.
 template <class = void>
-RaggedTensor concat(std::span<const RaggedTensor> parts, detail::Integer axis = 0) {
+RaggedTensor concat(std::span<const RaggedTensor> parts, const detail::Integer& axis = 0) {
   return detail::concat_ragged(parts, axis);
 }
 template <class = void>
-RaggedTensor concat(std::initializer_list<RaggedTensor> parts, detail::Integer axis = 0) {
+RaggedTensor concat(std::initializer_list<RaggedTensor> parts, const detail::Integer& axis = 0) {
   return detail::concat_ragged(parts, axis);
 }
 
@@ -261,18 +262,18 @@ RaggedTensor concat(std::initializer_list<RaggedTensor> parts, detail::Integer a
 // mean NaN, the minimum the dtype's highest finite value, and the maximum its lowest.
 
 RaggedTensor sum(const RaggedTensor& x);
-RaggedTensor sum(const RaggedTensor& x, detail::Integer axis, bool keepdims = false);
+RaggedTensor sum(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
 RaggedTensor prod(const RaggedTensor& x);
-RaggedTensor prod(const RaggedTensor& x, detail::Integer axis, bool keepdims = false);
+RaggedTensor prod(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
 RaggedTensor mean(const RaggedTensor& x);
-RaggedTensor mean(const RaggedTensor& x, detail::Integer axis, bool keepdims = false);
+RaggedTensor mean(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
 RaggedTensor min(const RaggedTensor& x);
-RaggedTensor min(const RaggedTensor& x, detail::Integer axis, bool keepdims = false);
+RaggedTensor min(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
 RaggedTensor max(const RaggedTensor& x);
-RaggedTensor max(const RaggedTensor& x, detail::Integer axis, bool keepdims = false);
+RaggedTensor max(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
 RaggedTensor any(const RaggedTensor& x);
-RaggedTensor any(const RaggedTensor& x, detail::Integer axis, bool keepdims = false);
+RaggedTensor any(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
 RaggedTensor all(const RaggedTensor& x);
-RaggedTensor all(const RaggedTensor& x, detail::Integer axis, bool keepdims = false);
+RaggedTensor all(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
 
 }  // namespace dy2st
