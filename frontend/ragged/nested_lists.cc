@@ -72,12 +72,13 @@ void HostLists::require_depth(size_t wanted) const {
   }
 }
 
-std::ranges::iota_view<int64_t, int64_t> HostLists::items(size_t axis, int64_t list) const {
+HostLists::Items HostLists::items(size_t axis, int64_t list) const {
   if (axis > 0 && axis <= splits_.size()) {
-    return std::views::iota(splits_[axis - 1][list], splits_[axis - 1][list + 1]);
+    const std::vector<int64_t>& splits = splits_[axis - 1];
+    return {splits[list], splits[list + 1] - splits[list]};
   }
   const int64_t extent = extents_[axis == 0 ? 0 : axis - splits_.size()];
-  return std::views::iota(list * extent, (list + 1) * extent);
+  return {list * extent, extent};
 }
 
 }  // namespace dy2st::detail

@@ -24,16 +24,16 @@ class Printer {
       : lists_(x, kReader), values_(trace::host_array(ops::values_in(x).handle(), kReader)) {
     int64_t items = 1;
     for (size_t axis = 0; axis < lists_.depth() && items > 0; ++axis) {
-      items = *lists_.items(axis, items - 1).end();
+      const auto [first, count] = lists_.items(axis, items - 1);
+      items = first + count;
       summarises_ |= items > kMaxItemsInFull;
     }
   }
 
   std::string text(size_t axis = 0, int64_t item = 0) const {
     if (axis == lists_.depth()) return element(item);
-    const auto inside = lists_.items(axis, item);
-    const int64_t first = *inside.begin();
-    const int64_t end = *inside.end();
+    const auto [first, count] = lists_.items(axis, item);
+    const int64_t end = first + count;
     std::string list = "[";
     for (int64_t i = first; i < end; ++i) {
       if (i > first) list += ", ";

@@ -11,7 +11,7 @@ namespace dy2st {
 namespace ops {
 namespace {
 
-/// Longer than any axis, and yet two of them cannot overflow.
+/// Longer than any axis.
 constexpr int64_t kTooLong = int64_t{1} << 61;
 
 void require_no_row(const Call& call, const Tensor& is_bad, const char* fault) {

@@ -1,13 +1,11 @@
 // Lists of lists on the host, on their way into a ragged tensor or out of one.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
 #include <optional>
-#include <ranges>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -74,7 +72,7 @@ struct FlatLists {
     if constexpr (std::is_same_v<Item, Literal>) {
       return item.number() ? add(item.number()->template as<T>(), depth) : add(item.items(), depth);
     } else if constexpr (std::is_arithmetic_v<Item>) {
-      nesting.shallowest_number = std::min(nesting.shallowest_number, depth);
+      if (depth < nesting.shallowest_number) nesting.shallowest_number = depth;
       numbers.push_back(static_cast<T>(item));
     } else {
       nesting.add_list(depth, std::size(item));
@@ -89,6 +87,11 @@ struct FlatLists {
 /// A ragged tensor's axes as lists. Those along one axis are numbered in order, from 0.
 class HostLists {
  public:
+  struct Items {
+    int64_t first;
+    int64_t count;
+  };
+
   /// `reader` names the function for messages.
   HostLists(const RaggedTensor& x, std::string_view reader);
 
@@ -96,17 +99,17 @@ class HostLists {
   /// Throws Error unless `depth()` is this.
   void require_depth(size_t wanted) const;
   /// What a list holds: lists along the next axis or, along the last, elements of the flat values.
-  std::ranges::iota_view<int64_t, int64_t> items(size_t axis, int64_t list) const;
+  Items items(size_t axis, int64_t list) const;
 
   template <size_t kDepth, class T>
   auto fill(const std::vector<T>& numbers, int64_t item = 0) const {
     if constexpr (kDepth == 0) {
       return numbers[static_cast<size_t>(item)];
     } else {
-      const auto inside = items(depth() - kDepth, item);
+      const auto [first, count] = items(depth() - kDepth, item);
       std::vector<decltype(fill<kDepth - 1>(numbers))> list;
-      list.reserve(static_cast<size_t>(inside.size()));
-      for (const int64_t inner : inside) list.push_back(fill<kDepth - 1>(numbers, inner));
+      list.reserve(static_cast<size_t>(count));
+      for (int64_t i = 0; i < count; ++i) list.push_back(fill<kDepth - 1>(numbers, first + i));
       return list;
     }
   }

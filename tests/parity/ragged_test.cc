@@ -166,6 +166,7 @@ TEST(Ragged, IsAnArgumentOfAnyExtents) {
     EXPECT_THAT(fast(x), AllClose(centred(x), 0, 0));
   }
   EXPECT_LE(fast.stats().compiles, 4);
+  EXPECT_GT(fast.stats().shortcuts, 0);
   EXPECT_THAT(fast(nested(kOutlines[0])[0]), AllClose(centred(nested(kOutlines[0])[0]), 0, 0));
   EXPECT_THAT(fast(eye(2)), RaggedEq(eye(2) - 0.5));
   EXPECT_EQ(fast.stats().graphs, 1);

@@ -58,7 +58,7 @@ std::vector<std::string> example_names() {
 TEST_P(Example, PassesInOneGraph) {
   const Result result = check({source_folder() / "examples" / (GetParam() + ".cc")});
   EXPECT_THAT(result, SucceedsQuietly());
-  EXPECT_THAT(result.output, MatchesRegex("(ok +[a-z_]+ \\([^\n]*" + GetParam() +
+  EXPECT_THAT(result.output, MatchesRegex("(ok +[^ ]+ \\([^\n]*" + GetParam() +
                                           ".cc:[0-9]+\\): "
                                           "largest error 0, [0-9]+ while, [0-9]+ cond, 1 graph\n)+"
                                           "[1-9][0-9]* passed, 0 failed\n"));

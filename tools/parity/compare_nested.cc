@@ -45,8 +45,7 @@ class Side {
   auto items(size_t axis, int64_t list) const { return lists_.items(axis, list); }
 
   std::string describe(size_t axis, int64_t item) const {
-    if (!is_number(axis))
-      return absl::StrCat("a list of length ", static_cast<int64_t>(items(axis, item).size()));
+    if (!is_number(axis)) return absl::StrCat("a list of length ", items(axis, item).count);
     return detail::with_stored_type(
         dtype_, [&]<class T>(T) { return number_text(static_cast<T>(number(item))); });
   }
@@ -77,9 +76,9 @@ struct Walk {
     }
     const auto wanted = expected.items(axis, want);
     const auto given = actual.items(axis, got);
-    if (wanted.size() != given.size()) return here();
-    for (int64_t i = 0; i < static_cast<int64_t>(wanted.size()); ++i) {
-      if (auto difference = first_difference(axis + 1, wanted[i], given[i])) {
+    if (wanted.count != given.count) return here();
+    for (int64_t i = 0; i < wanted.count; ++i) {
+      if (auto difference = first_difference(axis + 1, wanted.first + i, given.first + i)) {
         difference->where = absl::StrCat("[", i, "]", difference->where);
         return difference;
       }
