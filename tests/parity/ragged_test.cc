@@ -162,11 +162,10 @@ TEST(Ragged, IsAnArgumentOfAnyExtents) {
   const auto fast = to_static(centred);
   for (int rows = 0; rows < 40; ++rows) {
     const RaggedTensor x = ragged_range(arange(rows) % 5) * 0.1f;
-    EXPECT_THAT(fast(x), AllClose(centred(x), 0, 0));
-    EXPECT_THAT(fast(x), AllClose(centred(x), 0, 0));
+    for (int call = 0; call < 3; ++call) EXPECT_THAT(fast(x), AllClose(centred(x), 0, 0));
   }
   EXPECT_LE(fast.stats().compiles, 4);
-  EXPECT_GT(fast.stats().shortcuts, 0);
+  EXPECT_EQ(fast.stats().shortcuts, 40);
   EXPECT_THAT(fast(nested(kOutlines[0])[0]), AllClose(centred(nested(kOutlines[0])[0]), 0, 0));
   EXPECT_THAT(fast(eye(2)), RaggedEq(eye(2) - 0.5));
   EXPECT_EQ(fast.stats().graphs, 1);
