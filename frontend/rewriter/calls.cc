@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
+#include "frontend/rewriter/packs.h"
 #include "frontend/rewriter/printer.h"
 
 namespace dy2st::rewriter {
@@ -121,6 +122,8 @@ std::string Printer::plain_call(const CallExpr* node, const Place& result) {
   if (takes_token(node)) return staged_call(node, result);
   const FunctionDecl* callee = node->getDirectCallee();
   if (callee == nullptr) return untraced_call(node, Callee::kUnknown);
+  if (auto text = list_call(node)) return *text;
+  const llvm::SaveAndRestore reached(whole_, guard_list(node));
   if (auto text = special_call(node, result)) return *text;
   return untraced_call(node, unit_.functions.classify(callee));
 }
@@ -141,13 +144,16 @@ std::string Printer::pick(const ConditionalOperator* node) {
   };
   // One spare serves nested choices, since only one of them is under way on each path.
   const bool is_outermost = spare_.empty();
+  llvm::SaveAndRestore picking(is_picking_, true);
   const llvm::SaveAndRestore spare(spare_, is_outermost ? fresh("spare") : spare_);
   if (is_outermost) absl::StrAppend(&prelude_, "::dy2st::Tensor ", spare_, "; ");
   const std::string name = std::exchange(spare_, "");
   const std::string test = value(node->getCond());
   spare_ = name;
-  return Substitute("$0choose($1, $2, $3, $4, $5)", kStaged, frame_, test, spare_,
-                    side(node->getTrueExpr()), side(node->getFalseExpr()));
+  std::string text = Substitute("$0choose($1, $2, $3, $4, $5)", kStaged, frame_, test, spare_,
+                                side(node->getTrueExpr()), side(node->getFalseExpr()));
+  if (!picking.get()) prelude_ += std::exchange(picked_elements_, "");
+  return text;
 }
 
 std::string Printer::staged_call(const CallExpr* node, const Place& result) {
@@ -166,12 +172,17 @@ std::string Printer::staged_call(const CallExpr* node, const Place& result) {
                           }) ||
       (object != nullptr && !object_type(node).isConstQualified());
 
+  const FunctionDecl* definition = callee != nullptr ? callee->getDefinition() : nullptr;
+  const bool receives_lists =
+      !calls_wrapper(node) &&
+      (definition == nullptr || std::ranges::none_of(definition->parameters(), is_from_pack));
   std::string carry;
   std::vector<Piece> pieces;
   for (int index = 0; const Expr* argument : arguments) {
     const auto* made = dyn_cast<MaterializeTemporaryExpr>(without_no_ops(argument));
+    const Layout contents = unit_.types.layout_of(argument->getType());
     const bool is_carried = !can_be_stolen && argument->isPRValue() && !is_constant(argument) &&
-                            unit_.types.layout_of(argument->getType()).has_numbers;
+                            contents.has_numbers && (receives_lists || !contents.has_only_lists());
     if (is_carried && carry.empty()) carry = new_carry();
     if (made != nullptr) {
       pieces.push_back(piece(made, temporary(made, true)));

@@ -87,6 +87,7 @@ std::string Printer::initialiser(const VarDecl* variable, const std::string& car
 std::string Printer::declaration(const VarDecl* variable, const std::string& specifiers,
                                  Span tokens) {
   eager_.clear();
+  if (auto text = list_declaration(variable, specifiers, tokens)) return *text;
   return evaluate([&] {
     const QualType type = variable->getType().getNonReferenceType();
     const bool is_object = !variable->getType()->isReferenceType() || kept_by(variable) != nullptr;

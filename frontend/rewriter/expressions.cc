@@ -149,6 +149,10 @@ std::string Printer::temporary(const MaterializeTemporaryExpr* node, bool is_tra
 }
 
 std::string Printer::native(const Expr* node) {
+  if (node == whole_) {
+    const llvm::SaveAndRestore inside(whole_, static_cast<const Expr*>(nullptr));
+    return Substitute("$0whole($1, $2)", kStaged, native(node), what("this use of", node));
+  }
   if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(node)) {
     untraced(unit_.functions.impact_of(node), "a default value");
     return "";

@@ -310,6 +310,34 @@ bool Functions::has_staged_call(const CXXRecordDecl* record) {
   });
 }
 
+const Expr* Functions::list_reached_by(const Stmt* node) {
+  const auto* call = dyn_cast<CallExpr>(node);
+  const auto* made = dyn_cast<CXXConstructExpr>(node);
+  const FunctionDecl* callee = call != nullptr   ? call->getDirectCallee()
+                               : made != nullptr ? made->getConstructor()
+                                                 : nullptr;
+  if (callee == nullptr || !in_std(callee) || classify(callee) != Callee::kAccessor) return nullptr;
+  const auto* method = dyn_cast<CXXMemberCallExpr>(node);
+  const Expr* first = method != nullptr ? method->getImplicitObjectArgument()
+                      : call != nullptr ? (call->getNumArgs() > 0 ? call->getArg(0) : nullptr)
+                                        : (made->getNumArgs() > 0 ? made->getArg(0) : nullptr);
+  const bool looks_inside =
+      isa<CXXMethodDecl>(callee) || is_one_of(name_of(callee), {"size", "ssize", "empty", "begin",
+                                                                "end", "cbegin", "cend", "data"});
+  if (first == nullptr || !looks_inside) return nullptr;
+  const QualType type = method != nullptr && first->getType()->isPointerType()
+                            ? first->getType()->getPointeeType()
+                            : first->getType();
+  const auto is_list = [&](const CXXRecordDecl* record) {
+    return record->hasDefinition() && types_.is_list(context_.getCanonicalTagType(record));
+  };
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const bool is_indirect = record != nullptr && record->hasDefinition() &&
+                           (is_std(type, {"reverse_view", "ref_view"}) ||
+                            (!in_std(record) && record->getNumBases() > 0));
+  return types_.is_list(type) || (is_indirect && mentions(type, is_list)) ? first : nullptr;
+}
+
 bool Functions::is_tensor_type(QualType type) {
   if (type.isNull()) return false;
   const auto [it, added] = tensor_types_.try_emplace(type.getCanonicalType().getTypePtr());
@@ -384,6 +412,8 @@ Impact Functions::impact_of(const Stmt* untraced) {
                             ? classify(callee)
                             : Callee::kUnknown;
     if (kind == Callee::kElsewhere || kind >= Callee::kMutator) raise(Impact::kAnything);
+    if (const Expr* list = list_reached_by(part); list != nullptr && !is_own(list))
+      raise(Impact::kReads);
     if (made != nullptr) raise(impact_of_initialisers(made->getConstructor()));
     if (kind != Callee::kReader && kind != Callee::kLibrary && made == nullptr) return true;
     for (const Stmt* child : part->children()) {

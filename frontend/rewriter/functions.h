@@ -51,6 +51,10 @@ class Functions {
   /// Whether calling a function object of this type always reaches a staged copy.
   bool has_staged_call(const clang::CXXRecordDecl* record);
 
+  /// The container whose length or memory a call or a construction reaches, if that may be a list
+  /// and nothing else would say so. It may be a pointer to it, or a view.
+  const clang::Expr* list_reached_by(const clang::Stmt* node);
+
   bool uses_tensors(const clang::Stmt* statement);
   bool uses_tensors(const clang::FunctionDecl* function);
   /// Whether a loop over tensors is inside the statement, or in a function that it names.

@@ -25,7 +25,7 @@ void include(Layout& whole, const Layout& part) {
 
 Layout around(const std::string& head, Layout part) {
   part.text = absl::StrCat(head, " ", part.text);
-  part.is_opaque = false;
+  part.is_opaque = part.is_listable = false;
   return part;
 }
 
@@ -127,8 +127,19 @@ Layout Types::describe_standard(QualType type) {
       size_of(type) == sizeof(std::string) && is_std(arguments.back(), {"allocator"})) {
     return owning("s", {"", layout_of(first).kinds, true});
   }
-  if (is_std(type, {"vector"}) && size_of(type) == 3 * kPointer && size_of(first) > 0) {
-    return owning(absl::StrCat("v ", size_of(first)), layout_of(first));
+  const bool is_vector = is_std(type, {"vector"}) && size_of(type) == 3 * kPointer;
+  const bool is_deque = is_std(type, {"deque"}) && size_of(type) == 10 * kPointer;
+  if ((is_vector || is_deque) && size_of(first) > 0) {
+    const Layout element = layout_of(first);
+    const bool has_leaves = element.has_numbers || element.text.find('T') != std::string::npos;
+    if (has_leaves && element.is_flat && element.is_transparent &&
+        is_std(arguments.back(), {"allocator"})) {
+      Layout layout = owning(absl::StrCat(is_deque ? "d " : "l ", size_of(first)), element);
+      layout.kinds |= staged::kListBit;
+      layout.has_numbers = layout.is_listable = true;
+      return layout;
+    }
+    if (is_vector) return owning(absl::StrCat("v ", size_of(first)), element);
   }
   const CXXRecordDecl* target = first.isNull() ? nullptr : first->getAsCXXRecordDecl();
   if (is_std(type, {"unique_ptr"}) && is_std(arguments.back(), {"default_delete"}) &&
@@ -158,6 +169,11 @@ Layout Types::describe_class(QualType type) {
   Layout layout{absl::StrCat("{ ", members.size())};
   for (const Member& member : members) {
     Layout part = layout_of(member.type);
+    // dy2st's own code reads its containers directly.
+    if (part.is_listable && in_library(record)) {
+      const QualType element = type_arguments(member.type).front();
+      part = owning(absl::StrCat("v ", size_of(element)), layout_of(element));
+    }
     if (const QualType target = member.type->getPointeeType();
         is_tuple && member.type->isReferenceType() && size_of(target) > 0) {
       part = around(absl::StrCat("r ", size_of(target)), layout_of(target));

@@ -77,20 +77,28 @@ std::string Printer::staged_loop(const Stmt* node) {
   const std::string name = fresh("loop");
   const int ordinal = names_;
   const auto* range = dyn_cast<CXXForRangeStmt>(node);
-  const std::string init = statement(parts.init);
+  const std::optional<Walk> walked = walk_of(node);
+  const bool is_iterated = walked && walked->iterator != nullptr;
+  const std::string init = is_iterated ? "" : statement(parts.init);
   const auto test_text = [&] {
     return StrCat(condition(parts.test, name + "_test"), name, ".test(", name, "_test);");
   };
-  LoopText text = range != nullptr ? range_parts(range, name) : LoopText{};
-  if (parts.test != nullptr && parts.variable == nullptr)
-    text.test = mark(parts.test) + test_text();
-  if (parts.step != nullptr) text.step = statement(parts.step);
-
-  std::vector<const Expr*> stepped;
-  add_stepped(parts.step, stepped);
-  if (std::ranges::any_of(stepped,
-                          [&](const Expr* e) { return !unit_.types.is_number(e->getType()); })) {
-    text.traits = " | " + kStaged + "Loop::kNative";
+  LoopText text;
+  if (walked) {
+    text = walk_parts(node, *walked, name);
+  } else if (range != nullptr) {
+    text = range_parts(range, name);
+  } else {
+    if (parts.test != nullptr && parts.variable == nullptr)
+      text.test = mark(parts.test) + test_text();
+    if (parts.step != nullptr) text.step = statement(parts.step);
+    std::vector<const Expr*> stepped;
+    add_stepped(parts.step, stepped);
+    if (std::ranges::any_of(stepped,
+                            [&](const Expr* e) { return !unit_.types.is_number(e->getType()); })) {
+      text.traits = " | " + kStaged + "Loop::kNative";
+    }
+    text.entry = counters(node, name);
   }
   if (isa<DoStmt>(node)) StrAppend(&text.traits, " | ", kStaged, "Loop::kTestsLast");
   if (unit_.functions.uses_tensors(node))
@@ -101,7 +109,7 @@ std::string Printer::staged_loop(const Stmt* node) {
 
   targets_.push_back({name, true});
   exits_.push_back(fresh("end"));
-  std::string body;
+  std::string body = text.trip;
   if (range != nullptr) {
     const VarDecl* variable = range->getLoopVariable();
     const Span tokens{unit_.source.span(variable->getSourceRange()).begin,
@@ -111,8 +119,8 @@ std::string Printer::staged_loop(const Stmt* node) {
       if (isa<UnaryOperator, CXXOperatorCallExpr>(part)) element_ = cast<Expr>(part);
       return !isa<UnaryOperator, CXXOperatorCallExpr>(part);
     });
-    element_text_ = StrCat("(*", name, "_at)");
-    body = declaration(variable, "", tokens);
+    element_text_ = text.element;
+    body += declaration(variable, "", tokens);
   }
   if (parts.variable != nullptr) {
     body = statement(parts.variable);
@@ -129,7 +137,7 @@ std::string Printer::staged_loop(const Stmt* node) {
       Substitute(
           " while ($0.next()) try { if ($0.at_test()) { $1 } else if ($0.at_step()) { $2 } "
           "else if ($0.at_entry()) { $3 } else { { $4 } $5:; } } catch (...) { $0.caught(); } } ",
-          name, text.test, text.step, range != nullptr ? "" : counters(node, name), body, end));
+          name, text.test, text.step, text.entry, body, end));
 }
 
 Printer::LoopText Printer::range_parts(const CXXForRangeStmt* node, const std::string& name) {
@@ -160,6 +168,14 @@ Printer::LoopText Printer::range_parts(const CXXForRangeStmt* node, const std::s
       return true;
     });
   }
+  if (unit_.types.is_list(type)) {
+    StrAppend(&text.setup, kStaged, "whole(", name, "_range, ",
+              what("this loop over", node->getRangeInit()), "); ");
+  } else if (contains(first->getInit(), false, [&](const Stmt* part) {
+               return unit_.functions.list_reached_by(part) != nullptr;
+             })) {
+    text.setup += kListGuard;
+  }
   const std::string barrier = evaluate([&] {
     untraced(impact, "a range whose iterators have no staged copy");
     return "";
@@ -170,6 +186,7 @@ Printer::LoopText Printer::range_parts(const CXXForRangeStmt* node, const std::s
   text.test = Substitute("$0 $1.test($2known(static_cast<bool>($1_at != $1_stop)));", barrier, name,
                          kStaged);
   text.step = StrCat(barrier, "++", name, "_at;");
+  text.element = StrCat("(*", name, "_at)");
   return text;
 }
 

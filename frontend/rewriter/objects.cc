@@ -1,3 +1,4 @@
+#include <llvm/Support/SaveAndRestore.h>
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "frontend/rewriter/printer.h"
@@ -203,7 +204,9 @@ std::string Printer::merged(const ConditionalOperator* node, const Place& place)
 bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> arguments,
                                const Place& place, std::vector<Piece>& pieces) {
   const Layout contents = unit_.types.layout_of(type);
-  if (!is_std(type, {"tuple", "pair", "optional"}) || contents.is_opaque || contents.has_effects) {
+  const bool is_aggregate = type->isAggregateType() && !in_std(type->getAsCXXRecordDecl());
+  if ((!is_std(type, {"tuple", "pair", "optional"}) && !is_aggregate) || contents.is_opaque ||
+      contents.has_effects) {
     return false;
   }
   const std::vector<Member> members = unit_.types.members_of(type);
@@ -271,6 +274,7 @@ std::string Printer::construct(const CXXConstructExpr* node, const Place& place)
   const QualType type = node->getType();
   const llvm::ArrayRef<const Expr*> arguments(node->getArgs(), node->getNumArgs());
   const Callee kind = unit_.functions.classify(constructor);
+  const llvm::SaveAndRestore reached(whole_, guard_list(node));
   const std::string name = display_name(constructor);
   std::vector<Piece> pieces;
   if (kind == Callee::kLibrary && arguments.size() == 1 && arguments[0]->isPRValue() &&
@@ -292,7 +296,7 @@ std::string Printer::construct(const CXXConstructExpr* node, const Place& place)
     return with(node, {piece(arguments[0], copied(arguments[0], type, place))});
   }
   untraced_callee(constructor, kind);
-  if (forward_elements(type, arguments, place, pieces) ||
+  if ((in_std(constructor) && forward_elements(type, arguments, place, pieces)) ||
       (kind == Callee::kStaged && construct_with_token(node, place, pieces))) {
     return with(node, std::move(pieces));
   }
@@ -324,8 +328,9 @@ std::optional<std::string> Printer::memberwise(const CXXOperatorCallExpr* node) 
       !unit_.context.hasSameUnqualifiedType(written_target->getType(), type)) {
     return std::nullopt;
   }
-  const std::string target_text =
-      is_temporary(target) ? object(written_target, {}) : native(target);
+  const std::string target_text = is_temporary(target) ? object(written_target, {})
+                                  : is_list(target)    ? list(target) + ".assignable()"
+                                                       : native(target);
   const bool is_alike =
       written != nullptr &&
       (unit_.context.hasSameUnqualifiedType(written->getType(), type) ||
@@ -355,7 +360,8 @@ std::optional<std::string> Printer::memberwise(const CXXOperatorCallExpr* node) 
   if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(inner);
       made != nullptr && unit_.context.hasSameUnqualifiedType(made->getType(), type)) {
     text = object(made->getSubExpr(), {carry});
-  } else if (forward_elements(type, source, {carry}, pieces)) {
+  } else if (in_std(type->getAsCXXRecordDecl()) &&
+             forward_elements(type, source, {carry}, pieces)) {
     text = pieces[0].text;
   } else {
     text = argument(source, node->getDirectCallee()->getParamDecl(0)->getType(), Callee::kReader,

@@ -21,7 +21,8 @@ bool needs_no_staging(const Expr* node, Types& types, Functions& functions) {
     const Layout layout = types.layout_of(node->getType());
     const bool is_literal =
         isa<IntegerLiteral, FloatingLiteral, CXXBoolLiteralExpr>(node->IgnoreImpCasts());
-    if (layout.has_effects || (layout.has_numbers && !is_literal)) return false;
+    if (layout.has_effects || (layout.has_numbers && !layout.has_only_lists() && !is_literal))
+      return false;
   }
   const auto* call = dyn_cast<CallExpr>(node);
   const auto* made = dyn_cast<CXXConstructExpr>(node);
@@ -77,7 +78,8 @@ bool can_keep_expansions(const FunctionDecl* function, const Source& source, Typ
   const bool copies_objects =
       std::ranges::any_of(function->parameters(), [&](const ParmVarDecl* p) {
         const Layout layout = types.layout_of(p->getType());
-        return (layout.has_numbers || layout.has_effects) && is_from_pack(p);
+        return ((layout.has_numbers && !layout.has_only_lists()) || layout.has_effects) &&
+               is_from_pack(p);
       });
   return !function->isVariadic() && !copies_objects &&
          (spans.empty() || !contains(function->getBody(), true, [&](const Stmt* node) {

@@ -17,6 +17,10 @@ namespace dy2st::rewriter {
 /// Starts every name from <dy2st/staged/staged.h>.
 inline const std::string kStaged = "::dy2st::staged::";
 
+/// A statement that comes before code that may reach any list.
+inline const std::string kListGuard =
+    kStaged + "observe_kinds(" + kStaged + "kListBit, \"reading a container\"); ";
+
 /// Where the unknown numbers of a value are to go; without a carry, to the host.
 struct Place {
   std::string carry;
@@ -70,6 +74,9 @@ class Printer {
     std::string test;
     std::string step;
     std::string traits;
+    std::string entry;
+    std::string element;  // How to spell the current one,
+    std::string trip;     // and what has to come before that.
   };
   std::string loop(const Stmt* node);
   std::string staged_loop(const Stmt* node);
@@ -180,6 +187,31 @@ class Printer {
   std::optional<std::string> listed_tensor(const clang::CallExpr* node);
   bool is_staged_optional(QualType type);
 
+  // Containers that may be lists (lists.cc).
+  /// A loop over a whole container, from one end to the other.
+  struct Walk {
+    const Expr* container;
+    bool is_reversed = false;
+    Use use = Use::kRead;
+    const clang::VarDecl* iterator = nullptr;  // Null for a range-for.
+  };
+  bool is_list(const Expr* container) const;
+  std::string list(const Expr* container);
+  std::string list(const std::string& container, QualType type, const std::string& name);
+  std::optional<std::string> list_call(const clang::CallExpr* node);
+  std::optional<std::string> list_number(const clang::CallExpr* node);
+  std::optional<std::string> list_tensor(const clang::CallExpr* node);
+  std::optional<std::string> list_change(const clang::CallExpr* node);
+  std::optional<std::string> list_declaration(const clang::VarDecl* variable,
+                                              const std::string& specifiers, Span tokens);
+  /// A new element as a temporary, from one value or from its members. `container` names its type.
+  std::optional<std::string> new_element(const std::string& container, QualType type,
+                                         llvm::ArrayRef<const Expr*> arguments);
+  /// For any other use of a container. Gives the expression that `native` is to guard, if any.
+  const Expr* guard_list(const Expr* node);
+  std::optional<Walk> walk_of(const Stmt* loop);
+  LoopText walk_parts(const Stmt* loop, const Walk& walk, const std::string& name);
+
   std::string fresh(const char* kind) { return frame_ + "_" + kind + std::to_string(++names_); }
   std::string new_carry();
 
@@ -202,6 +234,9 @@ class Printer {
   std::string element_text_;         // and how to spell it.
   const Expr* addressed_ = nullptr;  // The operand of the `&` being printed.
   bool copies_returned_ = false;     // A local that would be moved into the result is copied.
+  const Expr* whole_ = nullptr;      // A container that has to be on the host.
+  bool is_picking_ = false;      // A reference to an element may leave the lambda being printed,
+  std::string picked_elements_;  // so its stand-in is declared outside.
   bool in_host_loop_ = false;
   bool in_stop_ = false;  // In a lambda that captures nothing.
   std::string spare_;     // Holds the tensor that the `?:` being printed chooses.

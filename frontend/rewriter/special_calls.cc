@@ -119,6 +119,7 @@ std::optional<std::string> Printer::special_number(const CallExpr* node) {
   const FunctionDecl* callee = node->getDirectCallee();
   const Expr* object = object_of(node);
   if (callee == nullptr) return std::nullopt;
+  if (auto text = list_number(node)) return text;
   if ((in_std(callee) || callee->isExternC()) &&
       is_one_of(name_of(callee), {"lround", "llround"}) &&
       unit_.types.is_number(node->getArg(0)->getType())) {

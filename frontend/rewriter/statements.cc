@@ -81,7 +81,12 @@ std::string Printer::print() {
 
 std::string Printer::mark(const Stmt* node) const {
   const unsigned line = unit_.source.presumed(node->getBeginLoc()).getLine();
-  return StrCat(on_one_line_ ? " " : StrCat("\n#line ", line, "\n"), frame_, ".at(", line, "); ");
+  // A pack expansion is copied as it is.
+  const bool reaches_list = !expansions_.empty() && contains(node, false, [&](const Stmt* part) {
+    return !expansion_of(part).empty() && unit_.functions.list_reached_by(part) != nullptr;
+  });
+  return StrCat(on_one_line_ ? " " : StrCat("\n#line ", line, "\n"), frame_, ".at(", line, "); ",
+                reaches_list ? kListGuard : "");
 }
 
 std::string Printer::new_carry() {
@@ -252,7 +257,14 @@ std::string Printer::give(const ReturnStmt* node) {
   copies_returned_ = true;
   const std::string copying = give(result_, type, result);
   copies_returned_ = false;
-  return Substitute("if ($0in_region()) { $1 } else { $2 } $3", kStaged, copying, moving, leave());
+  const bool has_any_length =
+      is_list(made->getArg(0)) &&
+      unit_.context.hasSameUnqualifiedType(made->getType(), made->getArg(0)->getType());
+  return Substitute(
+      "$4 if ($0in_region()) { $1 } else { $2 } $3", kStaged, copying, moving, leave(),
+      has_any_length ? Substitute("$0.allow_lengths($1List<::std::remove_cv_t<$2>>::change_end);",
+                                  result_, kStaged, type)
+                     : "");
 }
 
 }  // namespace dy2st::rewriter

@@ -108,17 +108,20 @@ class Surveyor : public DynamicRecursiveASTVisitor {
   /// Whether unknown numbers reach the callee's parameters, and leave its result, unconverted.
   bool passes_numbers_as_is(const FunctionDecl* callee, QualType wrapper) {
     const auto* signature = type_arguments(wrapper).front()->castAs<FunctionProtoType>();
-    const auto fits = [&](QualType outer, QualType inner) {
+    // A list is never carried to the parameter of a std::function.
+    const auto fits = [&](QualType outer, QualType inner, bool is_parameter) {
       const auto has_numbers = [&](QualType type) {
-        return !type->isVoidType() && unit_.types.layout_of(type).has_numbers;
+        if (type->isVoidType()) return false;
+        const Layout layout = unit_.types.layout_of(type);
+        return layout.has_numbers && !(is_parameter && layout.has_only_lists());
       };
       return unit_.context.hasSameUnqualifiedType(outer, inner) ||
              (!has_numbers(outer) && !has_numbers(inner));
     };
-    return fits(signature->getReturnType(), callee->getReturnType()) &&
+    return fits(signature->getReturnType(), callee->getReturnType(), false) &&
            std::ranges::equal(signature->param_types(), callee->parameters(),
                               [&](QualType outer, const ParmVarDecl* inner) {
-                                return fits(outer, inner->getType());
+                                return fits(outer, inner->getType(), true);
                               });
   }
 

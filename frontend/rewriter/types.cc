@@ -17,7 +17,7 @@ using staged::Kind;
 
 namespace {
 
-constexpr unsigned kAllKinds = (2U << static_cast<unsigned>(Kind::kF64)) - 1;
+constexpr unsigned kAllKinds = (2 * staged::kListBit) - 1;
 
 const clang::ClassTemplateSpecializationDecl* specialization(QualType type) {
   return llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
@@ -161,6 +161,7 @@ unsigned Types::reachable_kinds(QualType type) const {
     }
     // What a base class or an incomplete one leads to cannot be known.
     if (!in_std(record) && (!record->hasDefinition() || record->isPolymorphic())) kinds = kAllKinds;
+    if (is_std(part, {"vector", "deque"})) kinds |= staged::kListBit;
     if (is_std(part, {"optional"})) kinds |= 1U << static_cast<unsigned>(Kind::kBool);
     return !in_library(record);
   });

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "dy2st/staged/frame.h"
 #include "dy2st/staged/number.h"
 
 namespace dy2st::rewriter {
@@ -43,6 +44,10 @@ struct Layout {
   bool is_opaque = false;       // `text` says nothing of its inside.
   bool is_flat = true;          // Tensors and numbers only.
   bool is_transparent = true;   // Copying it copies exactly the leaves that `text` lists.
+  bool is_listable = false;     // A container that can become a list.
+
+  /// Whether all that `has_numbers` stands for is lists of tensors.
+  bool has_only_lists() const { return kinds == staged::kListBit; }
 };
 
 struct Member {
@@ -58,6 +63,10 @@ class Types {
   std::optional<staged::Kind> kind_of(clang::QualType type) const;
   bool is_number(clang::QualType type) const { return kind_of(type).has_value(); }
   Layout layout_of(clang::QualType type);
+  /// Whether it is a std::vector or std::deque that can become a list.
+  bool is_list(clang::QualType type) {
+    return is_std(type, {"vector", "deque"}) && layout_of(type).is_listable;
+  }
   /// The kinds of number that can be reached through a value of this type.
   unsigned reachable_kinds(clang::QualType type) const;
 

@@ -10,6 +10,7 @@
 #include "frontend/rewriter/functions.h"
 #include "frontend/rewriter/source.h"
 #include "frontend/rewriter/types.h"
+#include "frontend/rewriter/uses.h"
 
 namespace dy2st::rewriter {
 
@@ -39,6 +40,7 @@ struct Unit {
   const Source& source;
   Types types;
   Functions functions;
+  Uses uses{types, functions};
   llvm::DenseMap<size_t, Addition> additions;
 };
 

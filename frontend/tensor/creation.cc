@@ -34,12 +34,14 @@ Tensor filled(std::string_view name, const Shape& shape, const Scalar& value, DT
   return filled(call, call.valid_dims(shape), value, dtype);
 }
 
+void require_count(const Call& call, const ops::Dim& count, const ops::Dims& dims) {
+  call.require(count == ops::count_of(dims), count, " values do not make the shape ", dims);
+}
+
 /// The type of `count` values in `shape`.
 ops::Type type_for(const Call& call, DType dtype, int64_t count, const Shape& shape) {
   ops::Type type = valid_type(call, dtype, shape);
-  if (type.numel() != count) {
-    call.fail(absl::StrCat(count, " values do not make the shape ", to_string(shape)));
-  }
+  require_count(call, count, ops::dims_of(shape));
   return type;
 }
 
@@ -82,6 +84,13 @@ void Filler::require_length(size_t depth, size_t length) const {
   if (length == nesting_[depth]) return;
   Call("tensor").fail(absl::StrCat("the lists along axis ", depth, " have different lengths, ",
                                    nesting_[depth], " and ", length));
+}
+
+Tensor with_shape(const Tensor& values, const Shape& shape) {
+  const Call call("tensor");
+  const ops::Dims dims = call.valid_dims(shape);
+  require_count(call, ops::count_of(values), dims);
+  return ops::reshaped(values, dims);
 }
 
 Tensor Filler::finish() { return Tensor(Handle(std::move(array_))); }

@@ -48,10 +48,22 @@ absl::InlinedVector<Var, 4> vars_of(Tracer& tracer, Handles handles) {
   return vars;
 }
 
+/// Runs `write`, which changes the handles, and lets the lists that they may be in know of it.
+template <class Write, class... Handles>
+void write_handles(Tracer& tracer, Write write, const Handles&... handles) {
+  if (tracer.lists.empty()) [[likely]]
+    return write();
+  (tracer.lists.before_writing(&handles), ...);
+  write();
+  (tracer.lists.after_writing(&handles), ...);
+}
+
 [[gnu::noinline]] void record(Handle& result, Op op, Handles operands,
                               const runtime::Attributes& attributes) {
   Tracer& tracer = Tracer::current();
-  tracer.primitive(op, vars_of(tracer, operands), attributes, &result);
+  write_handles(
+      tracer, [&] { tracer.primitive(op, vars_of(tracer, operands), attributes, &result); },
+      result);
   tracer.settle_for(*tracer.frame);
 }
 
@@ -181,14 +193,25 @@ void Handle::trace_birth() noexcept { Tracer::current().birth(*this); }
 void Handle::trace_death() noexcept { Tracer::current().death(*this); }
 
 void Handle::trace_copy(const Handle& other) {
-  if (recording) return Tracer::current().copy(*this, other);
+  if (recording) {
+    Tracer& tracer = Tracer::current();
+    return trace::write_handles(tracer, [&] { tracer.copy(*this, other); }, *this);
+  }
   trace::make_plain(*this);
   trace::make_plain(other);
   array_ = other.array_;
 }
 
 void Handle::trace_move(Handle& other) noexcept {
-  if (recording) return Tracer::current().move(*this, other);
+  if (recording) {
+    Tracer& tracer = Tracer::current();
+    try {
+      trace::write_handles(tracer, [&] { tracer.move(*this, other); }, other, *this);
+    } catch (...) {
+      tracer.defer();
+    }
+    return;
+  }
   trace::make_plain(*this);
   trace::make_plain(other);
   array_ = std::move(other.array_);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "dy2st/staged/frame.h"
 #include "frontend/trace/kind.h"
 #include "frontend/trace/tape.h"
 
@@ -73,7 +74,13 @@ struct Slot {
   uint64_t written = 0;              // When an entry was last written.
   const Layout* optional = nullptr;  // Set where an entry is an optional's flag.
   bool was_engaged = false;
+  bool is_list = false;  // An entry that says whether the graph has taken over a container.
 };
+
+/// The bit by which untraced code says that it may reach the entry.
+inline unsigned bit_of(const Slot& entry) {
+  return entry.is_list ? staged::kListBit : bit_of(entry.kind);
+}
 
 struct Construct {
   enum class Form : uint8_t {

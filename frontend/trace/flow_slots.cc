@@ -50,7 +50,7 @@ SlotId Flow::add_slot(Slot::Role role, const void* owner, Serial birth) {
   slot.role = role;
   slot.owner = owner;
   slot.birth = slot.saved = birth;
-  slot.is_shared = false;
+  slot.is_shared = slot.is_list = false;
   slot.name = nullptr;
   slot.written = 0;
   slot.optional = nullptr;

@@ -74,7 +74,6 @@ void Tracer::begin_piece() {
   outcome_ = tape.new_var({int32, {}});
   young_.clear();
   recoverable_.clear();
-  list_runs_.clear();
 }
 
 std::vector<Tracer::Exit> Tracer::close_tape() {
@@ -163,7 +162,11 @@ void Tracer::flush() {
     thrown = outcome > 0 ? tape.throws()[outcome - 1]
                          : std::make_exception_ptr(Transfer{{}, exit.kind, exit.depth, {}, {}});
   }
-  write_back(ran ? &values : nullptr);
+  try {
+    write_back(ran ? &values : nullptr);
+  } catch (const std::bad_alloc&) {
+    thrown = std::current_exception();
+  }
   flow.resolve_all();
   begin_piece();
   if (thrown) throw_recorded(thrown);
@@ -179,7 +182,7 @@ void Tracer::run_graph(Values& values) {
   std::optional<jit::Failure> failure;
   try {
     failure = instance.program->run(instance.bindings, inputs, tape.constants(), values.arrays,
-                                    {tape.calls(), &list_runs_});
+                                    {tape.calls(), &lists.runs});
   } catch (...) {
     recover_tensors();
     throw;
@@ -220,6 +223,7 @@ void Tracer::show_witness(const Instance& instance, Values& values) const {
 void Tracer::write_back(const Values* values) {
   const bool is_valid = values != nullptr;
   Memory::Entries flags;
+  std::vector<ListPtr> taken_over;
   for (SlotId id = 1; id < flow.slot_count(); ++id) {
     Slot& slot = flow.slot(id);
     if (slot.role == Role::kFree) continue;
@@ -246,6 +250,12 @@ void Tracer::write_back(const Values* values) {
       number.bits_ = slot.state.bits;
       number.slot_ = 0;
       flow.free_slot(id);
+    } else if (slot.is_list) {
+      if (is_valid && slot.state.bits != 0) {
+        object_to_shortcut("the host needs a container that the graph fills");
+        taken_over.push_back(lists.at(slot.owner));
+      }
+      memory.erase(id);
     } else if (slot.optional != nullptr) {
       if (!is_valid) slot.state.bits = slot.was_engaged ? 1 : 0;
       flags.push_back(id);
@@ -257,6 +267,7 @@ void Tracer::write_back(const Values* values) {
   }
   if (!shared_.empty()) shared_.clear();
   for (const SlotId id : flags) write_back_entry(id, {Kind::kBool, flow.slot(id).state.bits});
+  if (!lists.empty()) lists.finish(taken_over);
 }
 
 void Tracer::write_back_entry(SlotId entry, const Number& value) {

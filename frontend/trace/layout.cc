@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <deque>
 #include <span>
 #include <sstream>
 #include <utility>
@@ -24,7 +25,9 @@ Layout parse(std::istream& in) {
     return layout;
   }
   Layout layout;
-  layout.form = static_cast<Form>(letter);
+  layout.is_deque = letter == 'd';
+  layout.is_listable = letter == 'l' || layout.is_deque;
+  layout.form = layout.is_listable ? Form::kVector : static_cast<Form>(letter);
   switch (layout.form) {
     case Form::kTensor:
       break;
@@ -72,6 +75,27 @@ std::byte* pointer_at(const std::byte* address) {
   return pointer;
 }
 
+/// libstdc++'s deque: a map of nodes, and then iterators to its first element and past its last.
+struct Deque {
+  struct Iterator {
+    std::byte* at;
+    std::byte* node_begin;
+    std::byte* node_end;
+    std::byte** node;
+  };
+
+  explicit Deque(const std::byte* object) {
+    std::memcpy(static_cast<void*>(this), object, sizeof(Deque));
+  }
+  ptrdiff_t node_bytes() const { return first.node_end - first.node_begin; }
+
+  void* map;
+  size_t map_size;
+  Iterator first;
+  Iterator last;
+};
+static_assert(sizeof(Deque) == sizeof(std::deque<int>));
+
 /// The elements of an array or a vector, or the target of a pointer or a reference.
 std::span<std::byte> contents(const Layout& layout, std::byte* object) {
   if (layout.form == Form::kArray) return {object, layout.count * layout.size};
@@ -79,6 +103,20 @@ std::span<std::byte> contents(const Layout& layout, std::byte* object) {
   // A vector starts with pointers to its first element and past its last.
   if (layout.form == Form::kVector) return {first, pointer_at(object + sizeof(first))};
   return {first, first == nullptr ? 0 : layout.size};
+}
+
+/// Tests each run of adjacent elements, in order.
+bool any_run(const Layout& layout, std::byte* object,
+             absl::FunctionRef<bool(std::span<std::byte>)> test) {
+  if (!layout.is_deque) return test(contents(layout, object));
+  const Deque deque(object);
+  for (std::byte** node = deque.first.node; node <= deque.last.node; ++node) {
+    if (test({node == deque.first.node ? deque.first.at : *node,
+              node == deque.last.node ? deque.last.at : *node + deque.node_bytes()})) {
+      return true;
+    }
+  }
+  return false;
 }
 
 void collect(const Layout& layout, std::byte* object, bool references, Leaves& leaves) {
@@ -90,15 +128,16 @@ void collect(const Layout& layout, std::byte* object, bool references, Leaves& l
       break;
     case Form::kVector:
     case Form::kArray:
-    case Form::kReference: {
-      const std::span<std::byte> bytes = contents(layout, object);
+    case Form::kReference:
       if (layout.form == Form::kVector)
-        leaves.push_back({&layout, object, bytes.size() / layout.size});
-      for (size_t at = 0; at < bytes.size(); at += layout.size) {
-        collect(layout.parts[0], &bytes[at], references, leaves);
-      }
+        leaves.push_back({&layout, object, length_of(layout, object)});
+      any_run(layout, object, [&](std::span<std::byte> bytes) {
+        for (size_t at = 0; at < bytes.size(); at += layout.size) {
+          collect(layout.parts[0], &bytes[at], references, leaves);
+        }
+        return false;
+      });
       break;
-    }
     case Form::kOptional: {
       const size_t flag = leaves.size();
       leaves.push_back({&layout, object + layout.size});
@@ -145,12 +184,13 @@ bool any_block(const Layout& layout, std::byte* object, bool references,
     auto& text = *reinterpret_cast<std::string*>(object);
     return test(reinterpret_cast<std::byte*>(text.data()), text.size());
   }
-  const std::span<std::byte> bytes = contents(layout, object);
-  if (layout.form != Form::kArray && test(bytes.data(), bytes.size())) return true;
-  for (size_t at = 0; layout.parts[0].has_blocks && at < bytes.size(); at += layout.size) {
-    if (any_block(layout.parts[0], &bytes[at], references, test)) return true;
-  }
-  return false;
+  return any_run(layout, object, [&](std::span<std::byte> bytes) {
+    if (layout.form != Form::kArray && test(bytes.data(), bytes.size())) return true;
+    for (size_t at = 0; layout.parts[0].has_blocks && at < bytes.size(); at += layout.size) {
+      if (any_block(layout.parts[0], &bytes[at], references, test)) return true;
+    }
+    return false;
+  });
 }
 
 void for_each_block(const Layout& layout, std::byte* object, bool references,
@@ -159,6 +199,32 @@ void for_each_block(const Layout& layout, std::byte* object, bool references,
     visit(first, size);
     return false;
   });
+}
+
+size_t length_of(const Layout& layout, std::byte* container) {
+  if (!layout.is_deque) return contents(layout, container).size() / layout.size;
+  const Deque deque(container);
+  return (((deque.last.node - deque.first.node) * deque.node_bytes()) +
+          (deque.last.at - deque.last.node_begin) - (deque.first.at - deque.first.node_begin)) /
+         layout.size;
+}
+
+std::byte* element_of(const Layout& layout, std::byte* container, size_t index) {
+  if (!layout.is_deque) return pointer_at(container) + (index * layout.size);
+  const Deque deque(container);
+  const size_t offset = (deque.first.at - deque.first.node_begin) + (index * layout.size);
+  return deque.first.node[offset / deque.node_bytes()] + (offset % deque.node_bytes());
+}
+
+std::optional<size_t> offset_in(const Layout& layout, std::byte* container, const void* address) {
+  size_t offset = 0;
+  const bool is_inside = any_run(layout, container, [&](std::span<std::byte> bytes) {
+    const size_t within =
+        reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(bytes.data());
+    offset += std::min(within, bytes.size());
+    return within < bytes.size();
+  });
+  return is_inside ? std::optional(offset) : std::nullopt;
 }
 
 Leaves leaves_of(const Layout& layout, std::byte* object, bool references) {

@@ -7,6 +7,8 @@
 //   s                 a std::string
 //   x KINDS           anything else, which may own numbers of these kinds (a bit each) on the heap
 //   v STRIDE L        a std::vector
+//   l STRIDE L        a std::vector that can become a list
+//   d STRIDE L        a std::deque that can become a list
 //   a COUNT STRIDE L  an array
 //   u SIZE L          a std::unique_ptr
 //   r SIZE L          a reference
@@ -17,10 +19,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "dy2st/staged/frame.h"
 #include "frontend/trace/kind.h"
 
 namespace dy2st::trace {
@@ -42,6 +46,8 @@ struct Layout {
 
   Form form = Form::kPlain;
   Kind kind = Kind::kBool;
+  bool is_deque = false;  // Of a kVector.
+  bool is_listable = false;
   size_t offset = 0;  // In the enclosing class.
   size_t size = 0;    // Or the stride, or the flag's offset.
   size_t count = 0;
@@ -64,12 +70,19 @@ void for_each_block(const Layout& layout, std::byte* object, bool references,
 bool any_block(const Layout& layout, std::byte* object, bool references,
                absl::FunctionRef<bool(std::byte*, size_t)> test);
 
+// For a kVector.
+size_t length_of(const Layout& layout, std::byte* container);
+std::byte* element_of(const Layout& layout, std::byte* container, size_t index);
+/// How many bytes of elements come before the address; nothing if it is in none.
+std::optional<size_t> offset_in(const Layout& layout, std::byte* container, const void* address);
+
 /// An indivisible part. A vector is a leaf for its length and an optional is one for its flag;
 /// their contents follow them.
 struct Leaf {
   const Layout* layout;
   std::byte* address;
   size_t length = 0;  // A vector's elements, or the leaves that follow an optional.
+  staged::ChangeEnd change = nullptr;  // Set where a vector is taken whole, as a list.
 };
 using Leaves = absl::InlinedVector<Leaf, 8>;
 /// A reference is a leaf itself, unless `references` asks for its target's.

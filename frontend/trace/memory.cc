@@ -90,7 +90,7 @@ Memory::Entries Memory::on_heap(unsigned kinds) const {
   if (kinds == 0) return found;
   for (const auto& [address, entry] : entries_) {
     const Slot& slot = flow_.slot(entry);
-    if ((bit_of(slot.kind) & kinds) != 0 && slot.birth == 0 && !is_on_stack(slot.owner)) {
+    if ((bit_of(slot) & kinds) != 0 && slot.birth == 0 && !is_on_stack(slot.owner)) {
       found.push_back(entry);
     }
   }
@@ -112,6 +112,9 @@ const LocalObject* Memory::owner_of(const void* address) const {
 }
 
 Serial Memory::birth_of(const void* address) const {
+  for (const LocalObject& stand_in : stand_ins) {
+    if (contains(stand_in.address, stand_in.size, address)) return stand_in.birth;
+  }
   const LocalObject* owner = owner_of(address);
   if (owner == nullptr) return 0;
   // A destructor with effects can show older objects to the world, even after a failure.

@@ -55,6 +55,8 @@ class Memory {
   bool outlives_call(const void* address, const void* call_frame) const;
 
   std::vector<LocalObject> locals;
+  /// Copies of lists' elements, which end in no particular order.
+  std::vector<LocalObject> stand_ins;
 
  private:
   Flow& flow_;

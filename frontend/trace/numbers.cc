@@ -48,7 +48,7 @@ SlotId Tracer::exact_entry(const void* address, Kind kind, bool for_writing) {
   if (memory.empty()) return 0;
   const Memory::Entries entries = memory.overlapping(address, size_of(kind));
   if (entries.size() == 1 && flow.slot(entries[0]).owner == address &&
-      flow.slot(entries[0]).kind == kind) {
+      flow.slot(entries[0]).kind == kind && !flow.slot(entries[0]).is_list) {
     return entries[0];
   }
   publish(entries, for_writing, "using a number's bytes as another type");
@@ -56,6 +56,7 @@ SlotId Tracer::exact_entry(const void* address, Kind kind, bool for_writing) {
 }
 
 Number Tracer::read(const void* address, Kind kind) {
+  if (lists.has_overwritten()) lists.before_reading(address);
   const SlotId entry = exact_entry(address, kind, false);
   return entry != 0 ? read_entry(entry) : load(address, kind);
 }
@@ -88,6 +89,13 @@ void Tracer::before_writing(const void* first, size_t size, std::string_view wha
 void Tracer::write(void* address, const Number& value) {
   poll();
   if (value.known() && is_quiet()) return store(address, value);
+  if (lists.empty()) return write_memory(address, value);
+  lists.before_writing(address);
+  write_memory(address, value);
+  lists.after_writing(address);
+}
+
+void Tracer::write_memory(void* address, const Number& value) {
   before_writing(address, size_of(value.kind()), "writing memory that a tensor reads");
   const SlotId entry = exact_entry(address, value.kind(), true);
   const Serial birth = entry != 0 ? flow.slot(entry).birth : memory.birth_of(address);
@@ -124,7 +132,13 @@ void Tracer::publish(const Memory::Entries& entries, bool for_writing, std::stri
     const Slot& slot = flow.slot(entry);
     if (slot.role != Role::kEntry) continue;
     const State& state = slot.state;
-    if (state.known && flow.is_private(slot.birth)) {
+    if (slot.is_list) {
+      const bool is_private = flow.is_private(slot.birth);
+      if (lists.is_staged(slot.owner) || (for_writing && !is_private)) {
+        return need_host({Need::Reason::kValue, std::string(what), kSizeOrigin});
+      }
+      if (is_private) memory.erase(entry);
+    } else if (state.known && flow.is_private(slot.birth)) {
       write_back_entry(entry, {slot.kind, state.bits});
     } else if (for_writing || !state.known || load(slot.owner, slot.kind).bits() != state.bits) {
       return need_host(
@@ -135,16 +149,19 @@ void Tracer::publish(const Memory::Entries& entries, bool for_writing, std::stri
 
 void Tracer::publish(const LocalObject& object, bool for_writing, const char* what) {
   if (memory.empty()) return;
+  if (lists.has_overwritten()) lists.before_reading(object.address);
   publish(memory.within(object, true), for_writing, what);
   publish(memory.on_heap(object.layout->hidden_kinds), for_writing, what);
 }
 
 void Tracer::publish_kinds(unsigned kinds, const char* what) {
+  // A pointer to a number may lead to an element that a list has since replaced.
+  if (lists.has_overwritten()) kinds |= staged::kListBit;
   Memory::Entries entries = memory.all();
   entries.erase(std::ranges::remove_if(entries,
                                        [&](SlotId entry) {
                                          const Slot& slot = flow.slot(entry);
-                                         return (bit_of(slot.kind) & kinds) == 0 ||
+                                         return (bit_of(slot) & kinds) == 0 ||
                                                 memory.is_unreachable(slot.owner);
                                        })
                     .begin(),
@@ -158,6 +175,23 @@ void Tracer::watch(const LocalObject& object, bool for_writing, const char* what
   watches_.push_back({frame, object, for_writing, what});
 }
 
+void Tracer::modify(const LocalObject& target, const char* what) {
+  poll();
+  if (!lists.empty()) lists.before_modifying(target.address);
+  // What it refers to may be anywhere.
+  const Serial birth = target.layout->has_references ? 0 : memory.birth_of(target.address);
+  if (!flow.is_private(birth)) need_host({Need::Reason::kEffect, what});
+  if (tape.borrows()) {
+    if (target.size == 0 || target.layout->hidden_kinds != 0) settle(what);
+    before_writing(target.address, target.size, what);
+    for_each_block(*target.layout, target.address, true,
+                   [&](std::byte* first, size_t size) { before_writing(first, size, what); });
+  }
+  watch(target, true, what);
+  // The rest of the statement comes before the write, and must not leave a failure pending.
+  if (birth == 0) frame->modifying = true;
+}
+
 void Tracer::unwatch(const void* frame_or_object) {
   std::erase_if(watches_, [&](const Watch& watch) {
     return watch.frame == frame_or_object || watch.object.address == frame_or_object;
@@ -169,7 +203,7 @@ void Tracer::publish_watched(const staged::Frame& caller) {
     publish_kinds(caller.watched_kinds, "a number that a call changed");
   for (size_t i = 0; caller.watching && i < watches_.size(); ++i) {
     const Watch watch = watches_[i];
-    if (watch.frame == &caller) publish(watch.object, watch.for_writing, watch.what);
+    if (watch.frame == &caller) publish(watch.object, watch.for_writing, watch.what.c_str());
   }
 }
 
@@ -204,6 +238,10 @@ void Tracer::receive(staged::Carry* carry, int index, std::byte* object) {
   for (const staged::Carry::Item& item : carry->items) {
     if (item.index != index) continue;
     void* address = object + item.offset;
+    if (item.list) {
+      lists.receive(item.list, address);
+      continue;
+    }
     write_entry(item.optional != nullptr ? engage(address, *item.optional)
                                          : entry_at(address, item.number.kind()),
                 item.number);
@@ -213,10 +251,23 @@ void Tracer::receive(staged::Carry* carry, int index, std::byte* object) {
 
 void Tracer::send(staged::Carry::Place place, const std::byte* first, size_t size,
                   std::string_view what) {
+  if (lists.has_overwritten()) lists.before_reading(first);
   const Memory::Entries entries = memory.overlapping(first, size);
-  if (place.carry == nullptr || place.carry->on_host) return publish(entries, false, what);
+  const auto is_stuck = [&](SlotId entry) {
+    const Slot& slot = flow.slot(entry);
+    return slot.is_list && lists.is_staged(slot.owner) && !lists.can_start(*lists.at(slot.owner));
+  };
+
+  if (place.carry == nullptr || place.carry->on_host || std::ranges::any_of(entries, is_stuck))
+    return publish(entries, false, what);
   for (const SlotId entry : entries) {
     const size_t offset = static_cast<const std::byte*>(flow.slot(entry).owner) - first;
+    if (const void* container = flow.slot(entry).owner; flow.slot(entry).is_list) {
+      if (!lists.is_staged(container)) continue;
+      place.carry->items.push_back(
+          {place.index, place.offset + offset, {}, nullptr, lists.send(container)});
+      continue;
+    }
     const Layout* optional = flow.slot(entry).optional;
     place.carry->items.push_back({place.index, place.offset + offset, read_entry(entry), optional});
   }

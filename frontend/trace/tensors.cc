@@ -81,6 +81,7 @@ void Tracer::copy(Handle& to, const Handle& from) {
   if (&to == &from) return;
   poll();
   require_one_type(from, nullptr);
+  if (lists.has_overwritten()) lists.before_reading(&from);
   const SlotId source = slot_of(from);
   const SlotId target = writable_slot(to);
   const State state = flow.slot(source).state;
@@ -143,7 +144,9 @@ SlotId Tracer::make_readable(const Handle& handle) {
 void Tracer::publish_borrowed(const Handle& handle) {
   const Slot& slot = flow.slot(slot_of(handle));
   if (slot.state.var != 0 || memory.empty()) return;
-  const runtime::Array& array = *slot.base;
+  const runtime::ArrayPtr held = slot.base;
+  const runtime::Array& array = *held;
+  lists.before_writing(array.data());  // As strict, since the list may yet change.
   publish(memory.overlapping(array.data(), array.numel() * runtime::size_of(array.type().dtype)),
           false, "reading a tensor whose memory was just written");
 }
@@ -176,6 +179,7 @@ void Tracer::check(std::span<const Var> operands, Complaint complaint) {
 }
 
 Number Tracer::is_defined(const Handle& handle) {
+  if (lists.has_overwritten()) lists.before_reading(&handle);
   const Slot& slot = flow.slot(slot_of(handle));
   if (slot.state.presence != Presence::kMaybe) {
     return Number::of(slot.state.presence == Presence::kPresent);
@@ -190,10 +194,14 @@ const runtime::ArrayPtr& Tracer::host_array(const Handle& handle, std::string_vi
   flow.slot(slot_of(handle)).base_was_read = true;
   // A slot's own pointer would move as slots are added.
   if (owns(handle)) handle.array_ = flow.slot(handle.slot_).base;
-  if (witness_ != nullptr && witness_->varies(handle.array_)) {
+  note_host_read(handle.array_);
+  return handle.array_;
+}
+
+void Tracer::note_host_read(const runtime::ArrayPtr& array) const {
+  if (witness_ != nullptr && array && witness_->varies(array)) {
     witness_->object(site(), "the host reads a tensor that depends on the arguments");
   }
-  return handle.array_;
 }
 
 }  // namespace dy2st::trace

@@ -16,6 +16,7 @@
 #include "dy2st/staged/control.h"
 #include "frontend/trace/flow.h"
 #include "frontend/trace/function.h"
+#include "frontend/trace/lists/lists.h"
 #include "frontend/trace/memory.h"
 #include "frontend/trace/need.h"
 #include "frontend/trace/witness.h"
@@ -80,6 +81,12 @@ class Tracer {
   void object_to_shortcut(std::string_view reason) const {
     if (witness_ != nullptr) witness_->object(site(), reason);
   }
+  /// Call where the host keeps or reads an array, which may be null.
+  void note_host_read(const runtime::ArrayPtr& array) const;
+  bool outlives_call(const void* address) const {
+    return memory.outlives_call(address, call_frame_);
+  }
+  bool is_untracked(const void* address) const { return memory.is_untracked(address, call_frame_); }
   const Report& report() const { return report_; }
   /// Adds an entry to the call's explanation.
   void note_break(const std::string& where_and_why) { report_.add_split(where_and_why); }
@@ -106,6 +113,8 @@ class Tracer {
   SlotId writable_slot(Handle& handle) { return owns(handle) ? handle.slot_ : adopt(handle); }
   /// The slot of a tensor that is defined and has one type.
   SlotId readable_slot(const Handle& handle) {
+    if (lists.has_overwritten()) [[unlikely]]
+      lists.before_reading(&handle);
     const SlotId id = slot_of(handle);
     const State& state = flow.slot(id).state;
     return state.presence == Presence::kPresent && state.clash == 0 ? id : make_readable(handle);
@@ -149,6 +158,8 @@ class Tracer {
   /// code that uses it runs only once all its arguments are evaluated.
   void watch(const LocalObject& object, bool for_writing, const char* what);
   void unwatch(const void* frame_or_object);
+  /// Comes before untraced code writes an object.
+  void modify(const LocalObject& target, const char* what);
   void publish_watched(const staged::Frame& caller);
   /// Gives an optional a payload of zeros, and its flag an entry.
   SlotId engage(void* flag, const Layout& optional);
@@ -162,6 +173,7 @@ class Tracer {
   Tape tape;
   Flow flow{tape};
   Memory memory{flow};
+  Lists lists{*this};
   staged::Frame* frame;
   uint64_t writes = 0;
   std::string own_error;  // The message of the last Error that the user threw.
@@ -187,7 +199,7 @@ class Tracer {
     const staged::Frame* frame;
     LocalObject object;
     bool for_writing;
-    const char* what;
+    std::string what;
   };
   class Values;
   using Outputs = absl::InlinedVector<Var, 16>;
@@ -202,6 +214,7 @@ class Tracer {
   void outgrow_limit();
 
   [[noreturn]] void refuse_alias();
+  void write_memory(void* address, const Number& value);
   /// The entry of exactly this number, once no other overlaps it; 0 if it has none.
   SlotId exact_entry(const void* address, Kind kind, bool for_writing);
 
@@ -239,7 +252,6 @@ class Tracer {
   std::vector<Held> recoverable_;
   Tape::Mark infallible_;  // The tape up to here cannot fail.
   std::vector<Watch> watches_;
-  ListRuns list_runs_;
 };
 
 }  // namespace dy2st::trace

@@ -102,6 +102,9 @@ using Requested = std::conditional_t<std::is_void_v<T>, typename Leaf<Values>::T
 template <class T>
 using List = std::initializer_list<T>;
 
+/// `tensor(values, shape)`, for values that are already a tensor.
+Tensor with_shape(const Tensor& values, const Shape& shape);
+
 Tensor borrow(DType dtype, const void* data, const Shape& shape);
 Tensor borrow(const HostElements& elements, const Shape& shape);
 

@@ -3,11 +3,20 @@
 
 #include <initializer_list>
 #include <span>
+#include <vector>
 
 #include "dy2st/shape.h"
 #include "dy2st/tensor.h"
 
 namespace dy2st {
+
+namespace detail {
+
+template <class Range>
+concept ScatteredTensors = std::is_same_v<ElementOf<Range>, Tensor> &&
+                           !std::is_convertible_v<const Range&, std::span<const Tensor>>;
+
+}  // namespace detail
 
 // Elementwise operators, with broadcasting.
 
@@ -107,6 +116,16 @@ Tensor concat(std::span<const Tensor> tensors, detail::Integer axis = 0);
 Tensor concat(std::initializer_list<Tensor> tensors, detail::Integer axis = 0);
 Tensor stack(std::span<const Tensor> tensors, detail::Integer axis = 0);
 Tensor stack(std::initializer_list<Tensor> tensors, detail::Integer axis = 0);
+/// The same for a std::deque, or any other range of tensors.
+template <detail::ScatteredTensors Range>
+Tensor concat(const Range& tensors, detail::Integer axis = 0) {
+  return concat(std::vector<Tensor>(std::begin(tensors), std::end(tensors)), axis);
+}
+template <detail::ScatteredTensors Range>
+Tensor stack(const Range& tensors, detail::Integer axis = 0) {
+  return stack(std::vector<Tensor>(std::begin(tensors), std::end(tensors)), axis);
+}
+
 Tensor take(const Tensor& x, const Tensor& indices, detail::Integer axis = 0);
 /// Stable, with NaN last.
 Tensor argsort(const Tensor& x, detail::Integer axis = -1);

@@ -13,6 +13,8 @@ class Scope:
     records: tuple[str, ...]
     result: str
     counters: tuple[str, ...] = ()  # Read, but never written.
+    rows: tuple[str, ...] = ("s.row",)  # int64 of any length.
+    can_resize: bool = True  # No loop is walking a container.
     can_break: bool = False
     can_continue: bool = False
     depth: int = 0
@@ -34,6 +36,7 @@ class Generator:
         self.random = random.Random(self.seed)
         self.has_effects = self.random.random() < 0.3
         self.can_fail = self.random.random() < 0.4
+        self.has_sizes = self.random.random() < 0.5
 
     def name(self, prefix: str) -> str:
         self.names += 1
@@ -62,11 +65,93 @@ class Generator:
             ),
         )
 
+    def row(self, s: Scope, depth: int = 2) -> str:
+        """An int64 of rank 1, which is never long."""
+        name = self.random.choice(s.rows)
+        if depth == 0 or self.random.random() < 0.2:
+            return name
+        inner = depth - 1
+        options = [
+            lambda: f"concat({{{self.row(s, inner)}, {self.tensor(s, inner)}}})[Slice(-9)]",
+            lambda: f"{name}[{name} % {self.small() + 1} != {self.integer(s, 0)} % 2]",
+            lambda: f"{self.row(s, inner)}[Slice({self.integer(s, 0)} % 4, {self.integer(s, 0)})]",
+            lambda: f"{self.row(s, inner)}[Slice({{}}, {self.integer(s, inner)} % 5, -2)]",
+            lambda: f"arange({self.integer(s, inner)} % 6)",
+            lambda: f"unique({self.row(s, inner)} % 5)",
+            lambda: f"nonzero({self.row(s, inner)} % 3)[0]",
+            lambda: f"sum(expand_dims({self.row(s, inner)}, 1) * {self.row(s, inner)} % 7, 1)",
+            lambda: f"({self.condition(s, inner)} ? {self.row(s, inner)} : {self.tensor(s, 0)})",
+            lambda: "tensor<int64_t>(s.stack)[Slice(0, 7)]",
+            lambda: f"(s.rows.empty() ? {name} : concat(s.rows)[Slice(0, 5)])",
+            lambda: f"(s.rows.size() < 2 ? {name} : s.rows[1])",
+        ]
+        if self.can_fail:
+            options.append(lambda: f"({self.row(s, inner)} + {self.row(s, inner)})")
+        return self.pick(*options)
+
+    def size(self, s: Scope, depth: int) -> str:
+        """An int that follows from a row or a container."""
+        return self.pick(
+            lambda: f"static_cast<int>({self.row(s, depth)}.size(0))",
+            lambda: f"(sum({self.row(s, depth)}) % 17).item<int>()",
+            lambda: "static_cast<int>((s.stack.size() + s.queue.size()) % 50)",
+            lambda: "(s.queue.empty() ? 0 : s.queue.front().n)",
+            lambda: f"(s.stack.empty() ? 1 : s.stack[{self.index(s, 's.stack')}])",
+        )
+
+    def index(self, s: Scope, container: str) -> str:
+        return f"static_cast<size_t>({self.integer(s, 0)} + 1000) % {container}.size()"
+
+    def resizing(self, s: Scope) -> str:
+        row = self.random.choice(s.rows)
+        options = [
+            lambda: f"{row} = {self.row(s)};",
+            lambda: f"{row}.at({row} % 2 == 0) += {self.integer(s, 1)};",
+            lambda: f"if (!s.stack.empty()) s.stack[{self.index(s, 's.stack')}] = {self.small()};",
+            lambda: f"if (!s.queue.empty()) s.queue.back().t += {self.tensor(s, 1)};",
+            lambda: f"if (!s.queue.empty()) {self.random.choice(s.records)} = s.queue.front();",
+            lambda: f"if (!s.rows.empty()) s.rows.back() = {self.row(s, 1)};",
+        ]
+        if s.can_resize:
+            end = self.random.choice(("back", "front"))
+            options += [
+                lambda: f"s.stack.push_back({self.integer(s)});",
+                lambda: f"s.queue.push_{end}({self.value(s, 'Record')});",
+                lambda: f"s.rows.push_back({self.row(s)});",
+                lambda: f"if (!s.queue.empty()) s.queue.pop_{end}();",
+                lambda: "if (!s.rows.empty()) s.rows.erase(s.rows.begin());",
+                lambda: f"s.{self.random.choice(('stack', 'queue', 'rows'))}.clear();",
+                lambda: f"s.stack.resize(std::abs({self.integer(s, 1)}) % 4, {self.small()});",
+                lambda: (
+                    f"{{ auto copy = s.stack; copy.push_back({self.integer(s, 1)}); "
+                    f"if ({self.condition(s, 1)}) s.stack = copy; }}"
+                ),
+            ]
+        return self.pick(*options)
+
+    def walk(self, s: Scope) -> str:
+        item = self.name("item")
+        inside = replace(s, can_break=True, can_continue=True, can_resize=False)
+        form = self.random.choice(("{}", "std::views::reverse({})"))
+        return self.pick(
+            lambda: (
+                f"for (const int {item} : {form.format('s.stack')}) "
+                + self.nested(replace(inside, counters=(*s.counters, item)))
+            ),
+            lambda: (
+                f"for (const Record& {item} : {form.format('s.queue')}) "
+                + self.nested(replace(inside, counters=(*s.counters, f"{item}.n")))
+            ),
+            lambda: f"for (Tensor& {item} : s.rows) {item} = {item}[Slice(1)] + {self.small()};",
+        )
+
     def integer(self, s: Scope, depth: int = 2) -> str:
         """An int within a thousand of zero."""
         if depth == 0 or self.random.random() < 0.3:
             return self.random.choice((*s.ints, *s.counters, str(self.small())))
         inner = depth - 1
+        if self.has_sizes and self.random.random() < 0.15:
+            return self.size(s, inner)
         return self.pick(
             lambda: (
                 f"(({self.integer(s, inner)} {self.random.choice('+-*^&')} "
@@ -238,7 +323,9 @@ class Generator:
             options.append(
                 lambda s: f"if ({self.condition(s)}) {self.nested(s)} else {self.nested(s)}"
             )
-            options += [self.call] * 2 * bool(self.helpers) + [self.effect] * 2 * self.has_effects
+            options += [self.call] * 2 * bool(self.helpers and s.can_resize)
+            options += [self.effect] * 2 * self.has_effects + [self.walk] * self.has_sizes
+        options += [self.resizing] * 5 * self.has_sizes
         if self.can_fail and self.random.random() < 0.04:
             return f"{self.random.choice(s.tensors)} += s.t[{self.integer(s)} % 3];"
         return self.random.choice(options)(s)
@@ -260,6 +347,9 @@ class Generator:
             elif kind == 3:
                 lines.append(f"std::vector<int> {name}(2, 1);")
                 s = replace(s, ints=(*s.ints, f"{name}[1]"))
+            elif kind == 4 and self.has_sizes:
+                lines.append(f"Tensor {name} = {self.row(s)};")
+                s = replace(s, rows=(*s.rows, name))
             lines.append(self.statement(s))
         return "\n".join(lines)
 

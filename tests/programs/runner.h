@@ -7,9 +7,12 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <iostream>
+#include <list>
 #include <optional>
+#include <ranges>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -42,7 +45,11 @@ struct State {
   std::vector<Tensor> list = {t + 1, t * 2};
   Record record{t, 4, 1.5};
   std::optional<Record> best;
-  std::vector<int> log;
+  Tensor row = dy2st::tensor<int64_t>({4, 1, 6});  // Of any length, as are these containers.
+  std::vector<int> stack = {2};
+  std::deque<Record> queue;
+  std::vector<Tensor> rows = {row, t};
+  std::list<int> log;
 };
 
 inline int global = 0;
@@ -95,10 +102,16 @@ void report(int id, const char* mode, F& function) {
            << state.t << state.list[0] << state.list[1] << state.record;
       for (size_t k = 0; k < 3; ++k) line << ' ' << state.cells[k] << ' ' << state.heap[k];
       if (state.best) line << " best " << *state.best;
+      line << " row " << state.row;
+      for (const int item : state.stack) line << " stack " << item;
+      for (const Record& item : state.queue) line << " queue " << item;
+      for (const Tensor& item : state.rows) line << " rows " << item;
     }
     line << " | " << state.log.size();
     for (const int entry : state.log) line << ' ' << (is_exact ? entry : 0);
-    std::cout << id << ' ' << i << ' ' << mode << ' ' << line.str() << std::endl;
+    std::string text = line.str();
+    std::ranges::replace(text, '\n', ' ');
+    std::cout << id << ' ' << i << ' ' << mode << ' ' << text << std::endl;
   }
 }
 

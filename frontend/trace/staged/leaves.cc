@@ -35,6 +35,29 @@ bool same_host_value(const Leaf& a, const Leaf& b) {
 
 }  // namespace
 
+void fold_lists(trace::Tracer& tracer, trace::Leaves& target, trace::Leaves& source,
+                ChangeEnd change) {
+  if (tracer.lists.empty() && change == nullptr) return;
+  for (size_t i = 0; i < target.size() && i < source.size(); ++i) {
+    if (!target[i].layout->is_listable || !source[i].layout->is_listable) continue;
+    ChangeEnd own = i == 0 ? change : nullptr;
+    bool is_list = target[i].length != source[i].length;
+    for (const Leaf& side : {target[i], source[i]}) {
+      if (const trace::ListPtr list = tracer.lists.at(side.address)) own = list->change;
+      is_list |= tracer.lists.is_staged(side.address);
+    }
+    if (!is_list || own == nullptr) continue;
+    for (trace::Leaves* leaves : {&target, &source}) {
+      Leaf& leaf = (*leaves)[i];
+      leaf.change = own;
+      if (leaf.length == 0) continue;
+      const size_t width =
+          leaves_of(leaf.layout->parts[0], element_of(*leaf.layout, leaf.address, 0)).size();
+      leaves->erase(&leaf + 1, &leaf + 1 + (std::exchange(leaf.length, 0) * width));
+    }
+  }
+}
+
 Difference compare_structure(const trace::Leaves& target, const trace::Leaves& source) {
   for (size_t i = 0; i < target.size() && i < source.size(); ++i) {
     if (!same_host_value(target[i], source[i])) return {Difference::What::kHostValue};
@@ -49,7 +72,9 @@ void copy_leaves(trace::Tracer& tracer, const trace::Leaves& target, const trace
   for (size_t i = 0; i < target.size(); ++i) {
     const Leaf& to = target[i];
     const Leaf& from = source[i];
-    if (to.layout->form == Form::kTensor) {
+    if (to.change != nullptr) {
+      tracer.lists.assign(to, from);
+    } else if (to.layout->form == Form::kTensor) {
       handle_at(to) = handle_at(from);
     } else if (to.layout->form == Form::kNumber) {
       tracer.write(to.address, tracer.read(from.address, from.layout->kind));

@@ -33,7 +33,9 @@ constexpr int64_t kUnrolledTripsPerGraph = 64;
 struct Loop::Attempts {
   trace::Checkpoint checkpoint;
   std::vector<trace::Widening> widenings;
-  int edges = 0;  // Before the attempt.
+  // Before the attempt.
+  int edges = 0;
+  int64_t list_revision = 0;
   int failures = 0;
   Reason reason = Reason::kIndex;
   std::string cause;
@@ -41,6 +43,7 @@ struct Loop::Attempts {
   int64_t trips = 0;
   int64_t graphs = 0;
   int64_t heavy_graphs = 0;
+  int64_t lists = 0;
 };
 
 Loop::Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips)
@@ -113,6 +116,10 @@ void Loop::test(const Number& condition) {
 bool Loop::begin_trip() {
   Tracer& tracer = Tracer::current();
   const bool has_exits = tracer.flow.construct(depth_).edges > 0;
+  // The container that its counter indexes may have become a list.
+  if (attempts_ && attempts_->reason == Reason::kIndex &&
+      tracer.lists.staged_count() > attempts_->lists)
+    may_stage_ = true;
   // On a path that never runs, a host loop may have no end.
   const bool may_run_away = ++trips_ > kHostTripsInRegion && tracer.flow.in_region();
   if (may_stage_ && ((traits_ & kUsesTensors) != 0 || has_exits || may_run_away ||
@@ -164,6 +171,7 @@ bool Loop::begin_staged_trip() {
   tracer.age_tensors();
   attempts_->checkpoint = tracer.flow.checkpoint();
   attempts_->edges = tracer.flow.edges_until(depth_);
+  attempts_->list_revision = tracer.lists.revision();
   tracer.tape.append(trace::Code::kLoop, tracer.site());
   tracer.flow.open(Form::kLoop, tracer.site());
   tracer.flow.top().could_run_on_host = test_was_known_ || test_was_by_size_;
@@ -216,7 +224,7 @@ bool Loop::end_staged_trip() {
              {}});
     return begin_body();
   }
-  if (has_widened) {
+  if (has_widened || Tracer::current().lists.revision() != attempts_->list_revision) {
     flow.rewind(depth_ + 1, attempts_->checkpoint);
     return begin_staged_trip();
   }
@@ -231,7 +239,7 @@ bool Loop::finish() {
     for (const trace::Widening& widening : attempts_->widenings) {
       const trace::Slot& slot = tracer.flow.slot(widening.slot);
       if (slot.generation != widening.generation || slot.role != trace::Slot::Role::kEntry ||
-          !tracer.flow.is_in_loop_since(0)) {
+          slot.is_list || !tracer.flow.is_in_loop_since(0)) {
         continue;
       }
       auto& hints = tracer.loop_hints[{this, ordinal_}];
@@ -257,6 +265,7 @@ void Loop::give_up(const Transfer& transfer) {
   attempts_->reason = transfer.reason;
   attempts_->cause = transfer.cause;
   attempts_->trips = trips_;
+  attempts_->lists = tracer.lists.staged_count();
   attempts_->graphs = tracer.report().stats.graphs;
   attempts_->heavy_graphs = tracer.report().heavy_graphs;
   // Types often settle after a first trip, as when an integer total takes in floats.

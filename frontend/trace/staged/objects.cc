@@ -35,6 +35,14 @@ trace::Memory::Entries owned_entries(Tracer& tracer, LocalObject object) {
   return tracer.memory.within(object, false);
 }
 
+/// The containers in the object are about to be emptied natively.
+void forget_lists(Tracer& tracer, const LocalObject& object) {
+  if (tracer.lists.empty()) return;
+  for (const trace::SlotId entry : tracer.memory.overlapping(object.address, object.size)) {
+    if (tracer.flow.slot(entry).is_list) tracer.memory.erase(entry);
+  }
+}
+
 bool is_private(Tracer& tracer, const LocalObject& object) {
   return tracer.flow.is_private(tracer.memory.birth_of(object.address));
 }
@@ -70,6 +78,7 @@ Local::~Local() noexcept(false) {
   const LocalObject object = tracer.memory.locals.back();
   const trace::Layout& layout = *object.layout;
   const absl::Cleanup forget = [&] {
+    if (!tracer.lists.empty()) tracer.lists.forget_containers_of(tracer.memory.locals.back());
     tracer.memory.locals.pop_back();
     tracer.unwatch(object.address);
     tracer.erase_entries(tracer.memory.within(object, false));
@@ -133,24 +142,7 @@ void observe_kinds(unsigned kinds, const char* what) {
 }
 
 void modify_object(Object object, const char* what) {
-  Tracer& tracer = Tracer::current();
-  if (!recording) return;
-  tracer.poll();
-  const LocalObject target = describe(object);
-  // What it refers to may be anywhere.
-  const trace::Serial birth =
-      target.layout->has_references ? 0 : tracer.memory.birth_of(target.address);
-  if (!tracer.flow.is_private(birth)) tracer.need_host({Need::Reason::kEffect, what});
-  if (tracer.tape.borrows()) {
-    if (target.size == 0 || target.layout->hidden_kinds != 0) tracer.settle(what);
-    for_each_range(target, true, [&](std::byte* first, size_t size) {
-      tracer.before_writing(first, size, what);
-    });
-  }
-  tracer.watch(target, true, what);
-  if (birth != 0) return;
-  // The rest of the statement comes before the write, and must not leave a failure pending.
-  tracer.frame->modifying = true;
+  if (recording) Tracer::current().modify(describe(object), what);
 }
 
 void before_move(Object object) {
@@ -164,6 +156,7 @@ void before_move(Object object) {
 void consume_object(Object object) {
   Tracer& tracer = Tracer::current();
   tracer.erase_entries(owned_entries(tracer, describe(object)));
+  forget_lists(tracer, describe(object));
 }
 
 void carry_object(Carry::Place place, Object object, Source source) {
@@ -179,6 +172,7 @@ void carry_object(Carry::Place place, Object object, Source source) {
     tracer.publish(tracer.memory.on_heap(value.layout->hidden_kinds), is_move, kWhat);
   }
   tracer.send(place, value.address, value.size, kWhat);
+  if (source != Source::kCopied) forget_lists(tracer, value);
 }
 
 bool assign_object(Object target, Object source, const char* what) {
@@ -187,8 +181,9 @@ bool assign_object(Object target, Object source, const char* what) {
   const LocalObject to = describe(target);
   const LocalObject from = describe(source);
   if (!tracer.is_quiet()) {
-    const trace::Leaves targets = leaves_of(*to.layout, to.address, true);
-    const trace::Leaves sources = leaves_of(*from.layout, from.address, true);
+    trace::Leaves targets = leaves_of(*to.layout, to.address, true);
+    trace::Leaves sources = leaves_of(*from.layout, from.address, true);
+    fold_lists(tracer, targets, sources);
     if (compare_structure(targets, sources).what == Difference::What::kNone) {
       copy_leaves(tracer, targets, sources);
       return true;
@@ -207,11 +202,12 @@ bool swap_objects(Object a, Object b, const char* what) {
   if (!tracer.is_quiet()) {
     const trace::Leaves first = leaves_of(layout, static_cast<std::byte*>(a.address), true);
     const trace::Leaves second = leaves_of(layout, static_cast<std::byte*>(b.address), true);
-    const auto is_optional = [](const trace::Leaf& leaf) {
-      return leaf.layout->form == trace::Layout::Form::kOptional;
+    const auto is_whole = [&](const trace::Leaf& leaf) {
+      return leaf.layout->form == trace::Layout::Form::kOptional ||
+             (leaf.layout->is_listable && tracer.lists.is_staged(leaf.address));
     };
     if (compare_structure(first, second).what == Difference::What::kNone &&
-        std::ranges::none_of(first, is_optional)) {
+        std::ranges::none_of(first, is_whole) && std::ranges::none_of(second, is_whole)) {
       for (size_t i = 0; i < first.size(); ++i) {
         const trace::Layout& leaf = *first[i].layout;
         if (leaf.form == trace::Layout::Form::kTensor) {

@@ -105,7 +105,15 @@ void ResultBase::give(Carry* carry) {
   if (tracer.flow.has_clashes()) require_one_type(tracer, leaves_at(layout_, value), nullptr);
   if (tracer.flow.construct(depth_).edges > 0) check_agreement(value);
   if (tracer.flow.construct(depth_).edges > 0) {
-    copy_leaves(tracer, leaves_at(layout_, held_), leaves_at(layout_, value));
+    Leaves targets = leaves_at(layout_, held_);
+    Leaves sources = leaves_at(layout_, value);
+    fold_lists(tracer, targets, sources, change_);
+    // A list that is new on this path starts out unstaged on all the others.
+    tracer.memory.locals.push_back({static_cast<std::byte*>(held_), size_,
+                                    &trace::parse_layout(layout_),
+                                    tracer.flow.construct(depth_).serial - 1});
+    const absl::Cleanup forget = [&] { tracer.memory.locals.pop_back(); };
+    copy_leaves(tracer, targets, sources);
   } else {
     spare = std::exchange(held_, value);
     held_line_ = frame_.line;
@@ -118,12 +126,16 @@ void ResultBase::give_nothing() { jump(frame_, depth_); }
 
 void ResultBase::hold(void* value) {
   Tracer& tracer = Tracer::current();
-  const Leaves leaves = leaves_at(layout_, value);
+  Leaves leaves = leaves_at(layout_, value);
+  Leaves same = leaves;
+  fold_lists(tracer, leaves, same);
   size_t absent_until = 0;
   for (size_t i = 0; i < leaves.size(); ++i) {
     const Leaf& leaf = leaves[i];
     const Form form = leaf.layout->form;
-    if (form == Form::kTensor) {
+    if (leaf.change != nullptr) {
+      tracer.lists.unset(leaf.address, depth_);
+    } else if (form == Form::kTensor) {
       const detail::Handle given = std::move(handle_at(leaf));
       tracer.flow.unset(tracer.writable_slot(handle_at(leaf)), depth_);
       if (i >= absent_until) handle_at(leaf) = given;
@@ -143,8 +155,10 @@ void ResultBase::hold(void* value) {
 
 void ResultBase::check_agreement(void* value) {
   Tracer& tracer = Tracer::current();
-  const Difference difference =
-      compare_structure(leaves_at(layout_, held_), leaves_at(layout_, value));
+  Leaves targets = leaves_at(layout_, held_);
+  Leaves sources = leaves_at(layout_, value);
+  fold_lists(tracer, targets, sources, change_);
+  const Difference difference = compare_structure(targets, sources);
   if (difference.what == Difference::What::kNone) return;
   const std::string first = to_string(trace::Site{frame_.file, held_line_});
   const std::string second = to_string(tracer.site());

@@ -24,7 +24,8 @@
 
 namespace dy2st::trace {
 struct Layout;
-}
+struct List;
+}  // namespace dy2st::trace
 
 namespace dy2st::staged {
 
@@ -32,6 +33,12 @@ class Call;
 
 /// Where an object's tensors and numbers are, as frontend/trace/layout.h describes.
 using LayoutText = const char*;
+
+/// Among the bits that stand for kinds of number, the one for the state of a list.
+inline constexpr unsigned kListBit = 2U << static_cast<unsigned>(Kind::kF64);
+
+/// `List::change_end` for some type of container.
+using ChangeEnd = void (*)(void* container, bool at_front, void* element);
 
 template <class T>
 void* address_of(const volatile T& object) {
@@ -46,7 +53,8 @@ class Carry {
     int index;
     size_t offset;
     Number number;
-    const trace::Layout* optional;  // Set where the number is an optional's flag.
+    const trace::Layout* optional;                // Set where the number is an optional's flag.
+    std::shared_ptr<trace::List> list = nullptr;  // Set for a list, in place of the number.
   };
   /// A place in one of the carried values. Without a carry, the value is wanted on the host.
   struct Place {

@@ -7,6 +7,9 @@
 
 namespace dy2st::staged {
 
+inline constexpr const char* kEmptyFault = "an empty container is read";
+inline constexpr const char* kRangeFault = "an index is out of range for its container";
+
 /// Fails the path being traced, which may never run, where going on could crash.
 void require_valid(bool ok, const char* fault);
 
@@ -18,13 +21,13 @@ T&& not_null(T&& pointer) {
 
 template <class T>
 T&& not_null_iterator(T&& iterator) {
-  require_valid(iterator.base() != nullptr, "an empty container is read");
+  require_valid(iterator.base() != nullptr, kEmptyFault);
   return std::forward<T>(iterator);
 }
 
 template <class T>
 T&& not_empty(T&& container) {
-  require_valid(!container.empty(), "an empty container is read");
+  require_valid(!container.empty(), kEmptyFault);
   return std::forward<T>(container);
 }
 
@@ -38,7 +41,7 @@ class Indexed {
     // A string's terminator, and the address just past an array, may be taken.
     constexpr bool kPastEnd = requires { container_.c_str(); };
     require_valid(static_cast<size_t>(index) < std::size(container_) + (kPastEnd ? 1 : 0),
-                  "an index is out of range for its container");
+                  kRangeFault);
     return std::forward<T>(container_)[index];
   }
 

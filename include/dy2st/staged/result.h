@@ -20,6 +20,8 @@ class ResultBase : Construct {
   void* next() const { return buffers_[held_ == buffers_[0] ? 1 : 0]; }
   /// Returns that value, whose unknown numbers are in `carry`.
   void give(Carry* carry);
+  /// Lets the paths give containers of different lengths.
+  void allow_lengths(ChangeEnd change) { change_ = change; }
   /// Returns from a void function.
   void give_nothing();
   /// Joins the paths, if that is still to do.
@@ -46,6 +48,7 @@ class ResultBase : Construct {
   std::array<void*, 2> buffers_;
   void (*destroy_)(void*);
   void* held_ = nullptr;
+  ChangeEnd change_ = nullptr;
   int held_line_ = 0;
   bool closed_ = false;
 };

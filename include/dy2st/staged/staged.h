@@ -7,6 +7,7 @@
 #include "dy2st/staged/fingerprint.h"
 #include "dy2st/staged/frame.h"
 #include "dy2st/staged/guards.h"
+#include "dy2st/staged/lists.h"
 #include "dy2st/staged/message.h"
 #include "dy2st/staged/objects.h"
 #include "dy2st/staged/registry.h"

@@ -1,0 +1,318 @@
+// The operations of a list, and when a container becomes one.
+#include "dy2st/staged/lists.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "dy2st/error.h"
+#include "frontend/trace/tracer.h"
+
+namespace dy2st::staged {
+namespace {
+
+using detail::recording;
+using runtime::ArrayPtr;
+using trace::Code;
+using trace::ListPtr;
+using trace::ListRuns;
+using trace::Payload;
+using trace::Tracer;
+using trace::Var;
+using Operands = trace::HostCall::Operands;
+
+const runtime::Type kIndexType{int64, {}};
+
+trace::LocalObject object_of(const Sequence& sequence) {
+  const trace::Layout& layout = trace::parse_layout(sequence.layout);
+  return {static_cast<std::byte*>(sequence.address),
+          layout.is_deque ? sizeof(std::deque<int>) : sizeof(std::vector<int>), &layout};
+}
+
+std::string described(const char* verb, const Sequence& sequence) {
+  return absl::StrCat(verb, " `", sequence.name, "`");
+}
+
+/// Whether memory cannot simply be given the values of these entries.
+bool are_pending(Tracer& tracer, const trace::Memory::Entries& entries) {
+  return std::ranges::any_of(entries, [&](trace::SlotId entry) {
+    const trace::Slot& slot = tracer.flow.slot(entry);
+    return !slot.state.known || !tracer.flow.is_private(slot.birth);
+  });
+}
+
+/// The container's list, not yet started; null where the graph cannot take it over.
+ListPtr open(Tracer& tracer, const Sequence& sequence) {
+  const bool is_guarded =
+      !tracer.flow.in_region() && (tracer.frame->unstaged || tracer.frame->modifying);
+  if (!tracer.lists.is_staged(sequence.address) &&
+      (tracer.open_tries > 0 || is_guarded || tracer.is_untracked(sequence.address))) {
+    return nullptr;
+  }
+  const ListPtr list =
+      tracer.lists.open(sequence.address, *object_of(sequence).layout, sequence.change);
+  list->name = sequence.name;
+  return tracer.lists.can_start(*list) ? list : nullptr;
+}
+
+/// The list, started, if the container is staged. Otherwise it is on the host afterwards.
+ListPtr to_read(Tracer& tracer, const Sequence& sequence) {
+  if (!tracer.lists.is_staged(sequence.address)) return nullptr;
+  if (recording) tracer.before_op();
+  const ListPtr list =
+      recording && tracer.lists.is_staged(sequence.address) ? open(tracer, sequence) : nullptr;
+  if (list) {
+    tracer.lists.start(*list);
+  } else {
+    list::need_on_host(sequence.address, described("reading", sequence).c_str());
+  }
+  return list;
+}
+
+/// The same, and it stages a container that cannot be changed now. `element` may be null.
+ListPtr to_change(Tracer& tracer, const Sequence& sequence, const void* element,
+                  bool is_unknown = false) {
+  if (!recording) {
+    list::need_on_host(sequence.address, "");
+    return nullptr;
+  }
+  if (!is_unknown && tracer.is_quiet()) return nullptr;
+  tracer.before_op();
+  if (element != nullptr) tracer.lists.before_reading(element);
+  const trace::LocalObject container = object_of(sequence);
+  const trace::Serial birth = tracer.memory.birth_of(sequence.address);
+  const trace::Memory::Entries given =
+      tracer.memory.overlapping(element, element != nullptr ? container.layout->size : 0);
+  if (is_unknown || tracer.lists.is_staged(sequence.address) || !tracer.flow.is_private(birth) ||
+      are_pending(tracer, given) || are_pending(tracer, tracer.memory.within(container, false))) {
+    const ListPtr list = open(tracer, sequence);
+    if (list && (element == nullptr ||
+                 tracer.lists.can_pass(*list, static_cast<const std::byte*>(element)))) {
+      tracer.lists.start(*list);
+      tracer.flow.favour_unrolling(birth + 1, trace::kAnySerial);
+      return list;
+    }
+  }
+  const std::string what = described("changing", sequence);
+  tracer.publish(given, false, what);
+  tracer.modify(container, what.c_str());
+  return nullptr;
+}
+
+/// Whether an open loop that can be unrolled made the number unknown.
+bool is_counter(Tracer& tracer, const Number& index) {
+  for (size_t depth = 1; depth < tracer.flow.depth(); ++depth) {
+    const trace::Construct& loop = tracer.flow.construct(depth);
+    if (loop.form == trace::Construct::Form::kLoop && loop.serial == tracer.origin_of(index))
+      return !loop.is_by_size;
+  }
+  return false;
+}
+
+/// Gives the position of an element, or throws as the container would.
+int64_t locate(const trace::ListRun& run, Access access, uint64_t index, bool is_deque) {
+  if (access == Access::kFront || access == Access::kBack) {
+    if (run.size() == 0) throw Error(kEmptyFault);
+    return access == Access::kFront ? run.begin() : run.end() - 1;
+  }
+  if (std::cmp_less(index, run.size())) return run.begin() + static_cast<int64_t>(index);
+  if (access == Access::kSubscript) throw Error(kRangeFault);
+  return is_deque ? std::deque<char>(run.size()).at(index)
+                  : std::vector<char>(run.size()).at(index);
+}
+
+void need_one_type(Tracer& tracer, const Sequence& sequence) {
+  tracer.need_host(
+      {trace::Need::Reason::kValue,
+       described("reading", sequence) + ", whose tensors differ in dtype or rank or are borrowed,",
+       trace::kSizeOrigin});
+}
+
+void give(Tracer& tracer, Var value, Tensor& result) {
+  const trace::SlotId target = tracer.writable_slot(result.handle());
+  tracer.tape.append(Code::kCopy, {},
+                     tracer.flow.begin_write(target, &tracer.tape.type(value), tracer.site()),
+                     {&value, 1});
+}
+
+}  // namespace
+
+void Element::release() { Tracer::current().lists.release(std::exchange(alias, nullptr)); }
+
+namespace list {
+
+bool is_staged(const void* container) { return Tracer::current().lists.is_staged(container); }
+
+void need_on_host(const void* container, const char* what) {
+  Tracer& tracer = Tracer::current();
+  if (tracer.lists.is_staged(container))
+    tracer.need_host({trace::Need::Reason::kValue, what, trace::kSizeOrigin});
+}
+
+Number size(const Sequence& sequence) {
+  Tracer& tracer = Tracer::current();
+  const ListPtr list = to_read(tracer, sequence);
+  if (!list) return Number::of(length_of(*object_of(sequence).layout, object_of(sequence).address));
+  const Var size = tracer.lists.call(Code::kQuery, "count the elements", {}, &kIndexType,
+                                     [number = list->number](ListRuns& runs, Operands) {
+                                       return trace::to_array(Number::of(runs[number].size()));
+                                     });
+  return tracer.unknown(Kind::kU64, size, trace::kSizeOrigin);
+}
+
+void* find(const Sequence& sequence, Element& element, Use use, Access access,
+           const Number& index) {
+  Tracer& tracer = Tracer::current();
+  // Such a reference could not follow its element through a run of the graph.
+  const bool needs_original =
+      use == Use::kShare && (!tracer.flow.in_region() || tracer.allows_breaks());
+  if (needs_original)
+    need_on_host(sequence.address, described("a reference into", sequence).c_str());
+  ListPtr list = to_read(tracer, sequence);
+  if (!list && !index.known()) {
+    if (!needs_original && !is_counter(tracer, index)) list = open(tracer, sequence);
+    if (list) {
+      tracer.lists.start(*list);
+    } else {
+      need_value(index, described("the index into", sequence).c_str(), true);
+    }
+  }
+  if (!list) return nullptr;
+  if (!list->read_types()) {
+    need_one_type(tracer, sequence);
+    return nullptr;
+  }
+  const Var position = tracer.lists.call(
+      Code::kCall, "find an element", {{tracer.var_of(convert(index, Kind::kU64))}}, &kIndexType,
+      [number = list->number, access, is_deque = list->layout->is_deque](ListRuns& runs,
+                                                                         Operands operands) {
+        return trace::to_array(
+            Number::of(locate(runs[number], access, trace::integer_in(operands[0]), is_deque)));
+      });
+  element.alias =
+      tracer.lists.make_alias(list, tracer.unknown(Kind::kI64, position, trace::kSizeOrigin));
+  return element.alias->bytes.data();
+}
+
+bool push(const Sequence& sequence, End end, const void* element) {
+  Tracer& tracer = Tracer::current();
+  const ListPtr list = to_change(tracer, sequence, element);
+  if (!list) return false;
+  Payload payload;
+  tracer.lists.add_element(*list, static_cast<const std::byte*>(element), payload);
+  tracer.lists.call(
+      Code::kCall, "add an element", payload.operands, nullptr,
+      [number = list->number, end, parts = payload.parts](ListRuns& runs, Operands operands) {
+        runs[number].push(end == End::kFront, Payload::unpack(parts, operands));
+        return ArrayPtr();
+      });
+  return true;
+}
+
+bool pop(const Sequence& sequence, End end) {
+  Tracer& tracer = Tracer::current();
+  const ListPtr list = to_change(tracer, sequence, nullptr);
+  if (!list) return false;
+  tracer.lists.call(Code::kCall, "remove an element", {}, nullptr,
+                    [number = list->number, end](ListRuns& runs, Operands) {
+                      if (runs[number].size() == 0) throw Error(kEmptyFault);
+                      runs[number].pop(end == End::kFront);
+                      return ArrayPtr();
+                    });
+  return true;
+}
+
+bool resize(const Sequence& sequence, const Number& size, const void* filler) {
+  Tracer& tracer = Tracer::current();
+  const ListPtr list = to_change(tracer, sequence, filler, !size.known());
+  if (!list) {
+    if (!size.known()) need_value(size, described("the size of", sequence).c_str(), true);
+    return false;
+  }
+  Payload payload{{tracer.var_of(size)}, {}};
+  if (filler != nullptr)
+    tracer.lists.add_element(*list, static_cast<const std::byte*>(filler), payload);
+  tracer.lists.call(
+      Code::kCall, "resize a list", payload.operands, nullptr,
+      [number = list->number, parts = payload.parts](ListRuns& runs, Operands operands) {
+        runs[number].resize(trace::integer_in(operands[0]), Payload::unpack(parts, operands));
+        return ArrayPtr();
+      });
+  return true;
+}
+
+bool join(const Sequence& sequence, bool stacks, int64_t axis, Tensor& result) {
+  Tracer& tracer = Tracer::current();
+  const ListPtr list = to_read(tracer, sequence);
+  if (!list) return false;
+  if (!list->read_types()) {
+    need_one_type(tracer, sequence);
+    return false;
+  }
+  std::optional<runtime::Type> type = list->columns[0].type;
+  const int64_t rank = type ? type->rank() + (stacks ? 1 : 0) : 0;
+  if (axis < -rank || axis >= rank) {
+    type.reset();
+  } else if (const int64_t position = axis < 0 ? axis + rank : axis; stacks) {
+    type->extents.insert(type->extents.begin() + position, runtime::kDynamic);
+  } else {
+    type->extents[position] = runtime::kDynamic;
+  }
+  const Var value = tracer.lists.call(
+      Code::kCall, stacks ? "stack a list" : "concatenate a list", {}, type ? &*type : nullptr,
+      [number = list->number, stacks, axis](ListRuns& runs, Operands) {
+        const trace::ListRun& run = runs[number];
+        std::vector<Tensor> tensors;
+        tensors.reserve(run.size());
+        for (int64_t at = run.begin(); at < run.end(); ++at)
+          tensors.emplace_back(detail::Handle(run.get(at, 0).array));
+        return (stacks ? stack(tensors, axis) : concat(tensors, axis)).handle().array();
+      });
+  // Without a type, the call is sure to fail first, and with a better message.
+  if (!type) throw Error(described("there is no such axis in", sequence));
+  give(tracer, value, result);
+  return true;
+}
+
+bool to_tensor(const Sequence& sequence, Kind kind, Tensor& result) {
+  Tracer& tracer = Tracer::current();
+  const trace::LocalObject container = object_of(sequence);
+  if (recording && !is_staged(sequence.address) &&
+      are_pending(tracer, tracer.memory.within(container, false))) {
+    if (const ListPtr list = open(tracer, sequence)) tracer.lists.start(*list);
+  }
+  const ListPtr list = to_read(tracer, sequence);
+  if (!list) {
+    tracer.publish(container, false, described("reading", sequence).c_str());
+    return false;
+  }
+  const runtime::Type type{Scalar(Number(kind, 0)).dtype(), {runtime::kDynamic}};
+  const auto answer = [number = list->number, from = *list->columns[0].kind, kind,
+                       dtype = type.dtype](ListRuns& runs, Operands) {
+    const trace::ListRun& run = runs[number];
+    ArrayPtr array = runtime::Array::allocate({dtype, {run.size()}});
+    std::byte* next = array->data();
+    for (int64_t at = run.begin(); at < run.end(); ++at, next += runtime::size_of(dtype)) {
+      trace::store(next,
+                   trace::convert_known(trace::convert_known({from, run.get(at, 0).bits}, kind),
+                                        trace::kind_of(dtype)));
+    }
+    return array;
+  };
+  give(tracer, tracer.lists.call(Code::kQuery, "make a tensor of a list", {}, &type, answer),
+       result);
+  return true;
+}
+
+void allow_assignment(const Sequence& sequence) {
+  Tracer& tracer = Tracer::current();
+  if (recording && tracer.flow.in_region() &&
+      !tracer.flow.is_private(tracer.memory.birth_of(sequence.address))) {
+    open(tracer, sequence);
+  }
+}
+
+}  // namespace list
+}  // namespace dy2st::staged

@@ -1,0 +1,195 @@
+// A std::vector or std::deque of tensors, numbers or flat structs. It is an ordinary container
+// until the graph decides its length or an index, and a list in the graph from then until the graph
+// runs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "dy2st/creation.h"
+#include "dy2st/ops.h"
+#include "dy2st/staged/arithmetic.h"
+#include "dy2st/staged/guards.h"
+#include "dy2st/staged/objects.h"
+#include "dy2st/staged/use.h"
+
+namespace dy2st::trace {
+struct Alias;
+}  // namespace dy2st::trace
+
+namespace dy2st::staged {
+
+enum class End : uint8_t { kFront, kBack };
+enum class Access : uint8_t { kSubscript, kAt, kFront, kBack };
+
+/// A container, without its type.
+struct Sequence {
+  void* address;
+  LayoutText layout;
+  ChangeEnd change;
+  const char* name;
+};
+
+/// Stands in for an element of a list, for as long as a reference to that can be used.
+class Element {
+ public:
+  Element() = default;
+  Element(const Element&) = delete;
+  Element& operator=(const Element&) = delete;
+  ~Element() noexcept(false) {
+    if (alias != nullptr) release();
+  }
+
+  trace::Alias* alias = nullptr;
+
+ private:
+  void release();
+};
+
+// Each of these gives false, or null, once it is right for the caller to do the same natively.
+namespace list {
+
+bool is_staged(const void* container);
+Number size(const Sequence& sequence);
+void* find(const Sequence& sequence, Element& element, Use use, Access access, const Number& index);
+bool push(const Sequence& sequence, End end, const void* element);
+bool pop(const Sequence& sequence, End end);
+/// `filler` may be null if the size is 0.
+bool resize(const Sequence& sequence, const Number& size, const void* filler);
+bool join(const Sequence& sequence, bool stacks, int64_t axis, Tensor& result);
+bool to_tensor(const Sequence& sequence, Kind kind, Tensor& result);
+/// Lets a memberwise assignment change the length.
+void allow_assignment(const Sequence& sequence);
+void need_on_host(const void* container, const char* what);
+
+}  // namespace list
+
+/// For a container whose memory is about to be reached in some other way.
+template <class Container>
+Container&& whole(Container&& container, const char* what) {
+  list::need_on_host(address_of(container), what);
+  return std::forward<Container>(container);
+}
+
+template <class Container>
+class List {
+  using Mutable = std::remove_const_t<Container>;
+  using T = Mutable::value_type;
+
+ public:
+  template <class Given>
+  List(Given&& container, LayoutText layout, const char* name)
+      : container_(container), sequence_{address_of(container), layout, change_end, name} {}
+
+  /// Adds an element by moving from `element`, or removes one if that is null.
+  static void change_end(void* container, bool at_front, void* element) {
+    Mutable& target = *static_cast<Mutable*>(container);
+    if constexpr (requires { target.pop_front(); }) {
+      if (at_front && element == nullptr) return target.pop_front();
+      if (at_front) return target.push_front(std::move(*static_cast<T*>(element)));
+    }
+    element == nullptr ? target.pop_back() : target.push_back(std::move(*static_cast<T*>(element)));
+  }
+
+  bool is_staged() const { return list::is_staged(sequence_.address); }
+  Num<size_t> size() const { return Num<size_t>(list::size(sequence_)); }
+  Num<bool> empty() const { return size().compare(Operator::kEQ, known(size_t{0})); }
+
+  auto& get(Element& element, Use use, Access access, const Number& index = {}) const {
+    using Found = std::remove_reference_t<decltype(container_[0])>;
+    if (void* found = list::find(sequence_, element, use, access, index))
+      return *static_cast<Found*>(found);
+    if (access == Access::kAt) return container_.at(index.as<size_t>());
+    if (access == Access::kSubscript) return Indexed(container_).at(index.as<size_t>());
+    return access == Access::kFront ? not_empty(container_).front() : not_empty(container_).back();
+  }
+
+  template <End kEnd>
+  void push(const T& value) const {
+    if (!list::push(sequence_, kEnd, address_of(value))) push_natively<kEnd>(value);
+  }
+  template <End kEnd>
+  void push(T&& value) const {
+    if (!list::push(sequence_, kEnd, address_of(value)))
+      return push_natively<kEnd>(std::move(value));
+    [[maybe_unused]] const T emptied(std::move(value));
+  }
+  template <End kEnd>
+  void pop() const {
+    if (list::pop(sequence_, kEnd)) return;
+    if constexpr (kEnd == End::kBack || requires { container_.pop_front(); }) {
+      change_end(address_of(not_empty(container_)), kEnd == End::kFront, nullptr);
+    } else {
+      not_empty(container_).erase(container_.begin());
+    }
+  }
+  void clear() const {
+    if (!list::resize(sequence_, known(size_t{0}), nullptr)) container_.clear();
+  }
+  void resize(const Number& size, const T& filler = T()) const {
+    if (!list::resize(sequence_, size, address_of(filler)))
+      container_.resize(size.as<size_t>(), filler);
+  }
+  Container& assignable() const {
+    list::allow_assignment(sequence_);
+    return container_;
+  }
+
+  Tensor stack(const detail::Integer& axis = 0) const {
+    Tensor result;
+    return list::join(sequence_, true, axis.value(), result) ? result
+                                                             : dy2st::stack(container_, axis);
+  }
+  Tensor concat(const detail::Integer& axis = 0) const {
+    Tensor result;
+    return list::join(sequence_, false, axis.value(), result) ? result
+                                                              : dy2st::concat(container_, axis);
+  }
+  template <class As>
+  Tensor tensor() const {
+    Tensor result;
+    return list::to_tensor(sequence_, kind_of<As>(), result) ? result
+                                                             : dy2st::tensor<As>(container_);
+  }
+  template <class As>
+  Tensor tensor(const Shape& shape) const {
+    Tensor flat;
+    if (!list::to_tensor(sequence_, kind_of<As>(), flat))
+      return dy2st::tensor<As>(container_, shape);
+    return detail::with_shape(flat, shape);
+  }
+
+ private:
+  template <End kEnd, class Value>
+  void push_natively(Value&& value) const {
+    if constexpr (kEnd == End::kBack) {
+      container_.push_back(std::forward<Value>(value));
+    } else {
+      container_.insert(container_.begin(), std::forward<Value>(value));
+    }
+  }
+
+  Container& container_;
+  Sequence sequence_;
+};
+
+template <class Container>
+List(Container&&, LayoutText, const char*) -> List<std::remove_reference_t<Container>>;
+
+/// Takes the place of a loop's iterator, for one trip.
+template <class T>
+class Pointing {
+ public:
+  explicit Pointing(T& element) : element_(std::addressof(element)) {}
+  T& operator*() const { return *element_; }
+  T* operator->() const { return element_; }
+  T* base() const { return element_; }
+
+ private:
+  T* element_;
+};
+
+}  // namespace dy2st::staged
