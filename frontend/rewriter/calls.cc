@@ -130,8 +130,10 @@ std::string Printer::plain_call(const CallExpr* node, const Place& result) {
 
 std::string Printer::read_only(const Expr* node) {
   const auto* choice = dyn_cast<ConditionalOperator>(without_no_ops(node));
-  const bool is_read = is_tensor(node->getType()) && node->getType().isConstQualified();
-  return choice != nullptr && is_read && choice->isLValue() ? pick(choice) : native(node);
+  if (choice == nullptr || !choice->isLValue() || !node->getType().isConstQualified())
+    return native(node);
+  if (is_library(node->getType(), {"RaggedTensor"})) return merged(choice, {});
+  return is_tensor(node->getType()) ? pick(choice) : native(node);
 }
 
 std::string Printer::pick(const ConditionalOperator* node) {
@@ -241,6 +243,9 @@ std::string Printer::receiver(const Expr* object) {
 
 std::string Printer::argument(const Expr* node, QualType parameter, Callee kind,
                               const std::string& callee) {
+  if (kind == Callee::kLibrary && is_library(node->getType(), {"RaggedTensor"}) &&
+      node->getType().isConstQualified())
+    return read_only(node);
   if (kind == Callee::kLibrary && node->isPRValue() && unit_.types.is_number(node->getType())) {
     return host(node, "the value of", true);
   }

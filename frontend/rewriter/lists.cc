@@ -192,7 +192,8 @@ std::optional<std::string> Printer::list_change(const CallExpr* node) {
     return std::nullopt;
   }
   untraced_callee(node->getDirectCallee(), Callee::kMutator);
-  return StrCat(list(container), ".", operation);
+  // The result is discarded, but that takes a value.
+  return StrCat("(", list(container), ".", operation, node->getType()->isVoidType() ? ")" : ", 0)");
 }
 
 std::optional<std::string> Printer::list_call(const CallExpr* node) {

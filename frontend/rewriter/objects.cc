@@ -218,9 +218,44 @@ bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> argume
       (members.size() == 1 && !fits(arguments[0], members[0].type))) {
     return false;
   }
-  for (const auto& [member, element] : llvm::zip(members, arguments)) {
+  // Which variable that gives, only the graph may know.
+  const auto chooses = [](const Stmt* part) {
+    const FunctionDecl* callee =
+        isa<CallExpr>(part) ? cast<CallExpr>(part)->getDirectCallee() : nullptr;
+    return isa<ConditionalOperator>(part) || (callee != nullptr && !math_name(callee).empty());
+  };
+  const auto is_variable = [&](const auto& pair) {
+    const auto& [member, element] = pair;
+    const Layout copy = unit_.types.layout_of(member.type);
+    return element->isGLValue() && !is_temporary(element) && !is_constant(element) &&
+           copy.has_numbers && copy.is_transparent && !element->refersToBitField() &&
+           as_written(element) != nullptr && !contains(element, false, chooses) &&
+           unit_.context.hasSameUnqualifiedType(as_written(element)->getType(), member.type);
+  };
+  const auto has_effects = [&](const auto& pair) {
+    const Expr* element = std::get<1>(pair);
+    return !is_constant(element) && element->HasSideEffects(unit_.context) &&
+           !verbatim(element).starts_with("{");
+  };
+  const auto pairs = llvm::zip(members, arguments);
+  std::string later;
+  if (members.size() > 1 && llvm::any_of(pairs, is_variable) && llvm::any_of(pairs, has_effects)) {
+    later = fresh("forwarded");
+    const auto count = llvm::count_if(
+        pairs, [&](const auto& pair) { return is_variable(pair) || has_effects(pair); });
+    prelude_ += Substitute("$0Forwarded $1($2); ", kStaged, later, count);
+  }
+  for (const auto& pair : pairs) {
+    const auto& [member, element] = pair;
     const Place at = place.shifted(member.offset);
     std::string text;
+    if (!later.empty() && is_variable(pair)) {
+      pieces.push_back(
+          piece(element, Substitute("$0.copied($1, $2, $3, $4Source::$5)", later, native(element),
+                                    layout(member.type), at.text(), kStaged,
+                                    is_moved(element) ? "kMoved" : "kCopied")));
+      continue;
+    }
     if (member.type->isReferenceType()) {
       text = native(element);
     } else if (!fits(element, member.type)) {
@@ -233,6 +268,7 @@ bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> argume
                                   : StrCat(as(value(element), element->getType(), member.type),
                                            ".send(", at.text(), ")");
     }
+    if (!later.empty() && has_effects(pair)) text = StrCat(later, ".evaluated(", text, ")");
     pieces.push_back(piece(element, text));
   }
   return true;

@@ -38,6 +38,7 @@ struct State {
   Presence presence = Presence::kPresent;
   bool known = false;
   bool may_borrow = false;     // A tensor that may be the caller's memory itself.
+  bool has_wrapped = false;    // A number that follows from a remainder.
   uint32_t clash = 0;          // Set where paths left different dtypes or ranks.
   Serial origin = kAnySerial;  // The loop that made a number unknown.
   uint64_t bits = 0;
@@ -133,6 +134,7 @@ struct Checkpoint {
   };
   Tape::Mark mark;
   std::vector<Block> blocks;
+  bool has_open_size = false;
 };
 
 class Flow {

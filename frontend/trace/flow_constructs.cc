@@ -155,7 +155,7 @@ void Flow::abandon(size_t depth) {
 }
 
 Checkpoint Flow::checkpoint() const {
-  Checkpoint checkpoint{tape_.mark(), {}};
+  Checkpoint checkpoint{tape_.mark(), {}, has_open_size_};
   for (size_t depth = 0; depth < depth_; ++depth) {
     const Construct& construct = constructs_[depth];
     if (construct.form != Form::kBlock || construct.edges == 0) continue;
@@ -202,6 +202,7 @@ void Flow::rewind(size_t depth, const Checkpoint& checkpoint) {
     if (slot.tag >= first_new) slot.tag = 0;
   }
   tape_.truncate(checkpoint.mark);
+  has_open_size_ = checkpoint.has_open_size;
 }
 
 void Flow::resolve_all() {

@@ -22,7 +22,7 @@ void forget_vars(Slot& slot) {
 void set_tensor_state(State& state, Var var, bool is_present, Site site) {
   state.var = var;
   state.presence = is_present ? Presence::kPresent : Presence::kAbsent;
-  state.known = state.may_borrow = false;
+  state.known = state.may_borrow = state.has_wrapped = false;
   state.clash = 0;
   state.origin = kAnySerial;
   state.bits = 0;

@@ -252,8 +252,9 @@ void Tracer::write_back(const Values* values) {
       flow.free_slot(id);
     } else if (slot.is_list) {
       if (is_valid && slot.state.bits != 0) {
-        object_to_shortcut("the host needs a container that the graph fills");
         taken_over.push_back(lists.at(slot.owner));
+        if (taken_over.back()->is_changed)
+          object_to_shortcut("the host needs a container that the graph changes");
       }
       memory.erase(id);
     } else if (slot.optional != nullptr) {

@@ -68,7 +68,9 @@ Number Tracer::read_entry(SlotId entry) {
   // The entry's own variable may be written while this value is still in flight.
   const Var var = tape.new_var(tape.type(state.var));
   tape.append(Code::kCopy, {}, var, {&state.var, 1});
-  return unknown(kind, var, state.origin);
+  Number number = unknown(kind, var, state.origin);
+  if (state.has_wrapped) mark_wrapped(number);
+  return number;
 }
 
 void Tracer::refuse_alias() {
@@ -116,6 +118,7 @@ void Tracer::write_entry(SlotId entry, const Number& value) {
   Slot& slot = flow.slot(entry);
   slot.state = {.var = var,
                 .known = value.known(),
+                .has_wrapped = has_wrapped(value),
                 .origin = origin_of(value),
                 .bits = value.bits(),
                 .site = {}};

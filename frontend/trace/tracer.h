@@ -83,6 +83,8 @@ class Tracer {
   }
   /// Call where the host keeps or reads an array, which may be null.
   void note_host_read(const runtime::ArrayPtr& array) const;
+  /// Whether the graph may be run again after this call.
+  bool is_witnessed() const { return witness_ != nullptr; }
   bool outlives_call(const void* address) const {
     return memory.outlives_call(address, call_frame_);
   }
@@ -143,6 +145,8 @@ class Tracer {
   Var var_of(const Number& number);
   void assign(Var var, const Number& number);
   Serial origin_of(const Number& number) const;
+  bool has_wrapped(const Number& number) const { return flow.slot(number.slot_).state.has_wrapped; }
+  void mark_wrapped(const Number& unknown) { flow.slot(unknown.slot_).state.has_wrapped = true; }
   void follow(Number& number, const Number& other);
   void release(Number& number);
   Number read(const void* address, Kind kind);

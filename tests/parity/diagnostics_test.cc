@@ -1,7 +1,9 @@
 // Each message of docs/errors.md.
 #include <algorithm>
+#include <array>
 #include <future>
 #include <iostream>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -19,7 +21,7 @@ namespace {
 
 std::string here(int line) { return "diagnostics_test.cc:" + std::to_string(line); }
 
-std::vector<int> history;
+std::list<int> history;
 constexpr int kRecordLine = __LINE__ + 1;
 void record(int value) { history.push_back(value); }
 
@@ -67,11 +69,11 @@ TEST(Diagnostics, Effects) {
 TEST(Diagnostics, Values) {
   expect_refused([](Tensor n) { return n > 0 ? (n + 1).to_vector<int>()[0] : 0; }, i64(1),
                  R"(to_vector\(\) needs the host[^]*keep the value in a tensor)");
-  expect_refused([](Tensor n) { return n > 0 ? sum(ones({n.item<int>()})) : scalar(0.0F); }, i64(1),
-                 R"(the axis, extent or bound `n.item<int>\(\)` needs the host)");
+  expect_refused([](Tensor n) { return n > 0 ? sum(ones({2, 2}), n.item<int>()) : ones({2}); },
+                 i64(1), "an axis or a step needs the host");
   expect_refused(
       [](Tensor n) {
-        const Tensors table = {n, n + 1};
+        const std::array table = {n, n + 1};
         const int choice = n.item<int>();
         return n > 0 ? table[choice] + 0 : n;
       },
@@ -92,10 +94,10 @@ TEST(Diagnostics, AMismatchNamesTheVariableAndBothSides) {
   expect_never_wrong(mismatch, {i64(1), i64(0)});
   expect_refused(
       [](Tensor x) {
-        while (sum(x) < 9) x = concat({x, x});
+        while (sum(x) < 9) x = stack({x, x});
         return x;
       },
-      i64(1), R"(the shape of `x` depends on a tensor: it is int64\[1\] .* but int64\[2\])");
+      i64(1), R"(the rank of `x` depends on a tensor: it is int64\[.*\] .* but int64\[2,.*\])");
 }
 
 TEST(Diagnostics, ResultsThatDifferInHostValues) {
@@ -175,7 +177,7 @@ TEST(Diagnostics, Limits) {
   expect_refused(fibonacci, i64(5), "recursion under a tensor condition has gone 32 calls deep");
   expect_never_wrong(fibonacci, {i64(6)}, {"[1] 8"});
   const auto alternates = [](Tensor n) {
-    const Tensors steps = {i64(1), i64(2)};
+    const std::array steps = {i64(1), i64(2)};
     for (int i = 0; n > 0; ++i) n -= steps[i % 2];
     return n;
   };

@@ -80,6 +80,19 @@ TEST(Lists, AreReturnedFromAnywhereAndPassedOn) {
   expect_one_graph(fn, kCounts, {}, kLoop);
 }
 
+TEST(Lists, ATupleCopiesThemAfterAllItsArguments) {
+  const auto fn = [](const Tensor& n) {
+    std::vector<int> items;
+    int count = 0;
+    const auto add = [&] {
+      if (n > 0) items.push_back(++count);
+      return n;
+    };
+    return std::tuple(count, items, add(), items, count);
+  };
+  expect_one_graph(fn, {i64(1), i64(0)}, {"1 1 [1] 1 1 1", "0 [1] 0 0"});
+}
+
 TEST(Lists, ThatAreReturnedByNameMayDifferInLength) {
   const auto fn = [](const Tensor& n) {
     Tensors found = {n};
@@ -156,6 +169,17 @@ TEST(Lists, TablesTakeAnIndexFromATensor) {
     return std::tuple(total, visits);
   };
   expect_one_graph(fn, kCounts, {}, kLoop);
+}
+
+TEST(Lists, ACounterThatWrapsRoundNeedsNoUnrolling) {
+  const Tensors steps = {i64(1), i64(2)};
+  const auto fn = [&](Tensor n) {
+    int i = 0;
+    for (; n > 0; ++i) n -= steps[i % 2];
+    return n + i;
+  };
+  expect_one_graph(fn, {i64(3000), i64(2)}, {"[1] 2000", "[1] 1"}, kLoop);
+  EXPECT_EQ(to_static(fn).freeze(i64(1))(i64(30)).item<int>(), 20);
 }
 
 class Window {

@@ -106,11 +106,35 @@ void Lists::after_writing(const void* address) {
   }
 }
 
+/// In a loop, the reference may date from earlier in the trip that staged the list.
+bool Lists::will_retrace(const Bound& bound) {
+  for (size_t depth = 1; depth < tracer_.flow.depth(); ++depth) {
+    const Construct& loop = tracer_.flow.construct(depth);
+    if (loop.form != Construct::Form::kLoop ||
+        std::ranges::none_of(loop.saved, [&](const Construct::Saved& saved) {
+          return saved.slot == bound.entry && saved.generation == bound.generation &&
+                 saved.merged.known && saved.merged.bits == 0;
+        })) {
+      continue;
+    }
+    if (!std::exchange(bound.list->varies_in_loops, true)) ++bound.list->revision;
+    return true;
+  }
+  return false;
+}
+
+void Lists::enter_loop() {
+  for (const Bound& bound : live()) {
+    if (bound.list->varies_in_loops && !is_staged(bound.list->container))
+      tracer_.flow.widen({bound.entry, bound.generation, {}, {}});
+  }
+}
+
 void Lists::refuse_stale(const void* address, bool is_write) {
   for (const Bound& bound : live()) {
     const List& list = *bound.list;
     if ((is_write || list.is_overwritten) && is_staged(list.container) &&
-        offset_in(*list.layout, list.container, address)) {
+        offset_in(*list.layout, list.container, address) && !will_retrace(bound)) {
       return tracer_.need_host(
           {Need::Reason::kValue,
            absl::StrCat("an older reference or pointer into `", list.name, "`"), kSizeOrigin});

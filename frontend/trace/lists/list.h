@@ -45,6 +45,8 @@ struct List {
   std::vector<Column> columns;
   bool covers_container = false;  // The types include those of the elements in memory.
   bool was_read = false;
+  bool varies_in_loops = false;  // Each trip has to take it as one that may be staged.
+  bool is_changed = false;
   bool is_overwritten = false;  // Some path assigns to an element.
   /// Counts the changes that code traced before them has to know of.
   int revision = 0;

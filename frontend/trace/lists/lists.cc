@@ -195,8 +195,7 @@ void Lists::start(List& list) {
   const Number is_started = tracer_.read_entry(tracer_.memory.find(list.container));
   if (is_started.known() && is_started.as<bool>()) return;
   ListRun::Original original;
-  if (tracer_.outlives_call(list.container)) {
-    tracer_.object_to_shortcut("the graph reads a container from outside the call");
+  if (tracer_.outlives_call(list.container) && !tracer_.is_witnessed()) {
     original = in_place(list);
   } else {
     auto cells = std::make_shared<const std::vector<Cell>>(cells_of(list));
@@ -256,7 +255,7 @@ void Lists::assign(const Leaf& target, const Leaf& source) {
 }
 
 void Lists::note_overwritten(List& list) {
-  has_overwritten_ = true;
+  has_overwritten_ = list.is_changed = true;
   if (!std::exchange(list.is_overwritten, true)) ++list.revision;
 }
 
@@ -265,7 +264,7 @@ ListPtr Lists::send(const void* container) {
   start(*source);
   source->read_types();
   auto parcel = std::make_shared<List>(*source->layout, source->change, lists_made_++);
-  parcel->covers_container = true;
+  parcel->covers_container = parcel->is_changed = true;
   parcel->admit(*source);
   record_copy(*parcel, *source);
   parcels_.push_back(parcel);

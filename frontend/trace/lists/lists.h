@@ -60,6 +60,8 @@ class Lists {
   int64_t staged_count();
   /// Changes when a loop's body has to be traced again.
   int64_t revision();
+  /// Call as a loop opens.
+  void enter_loop();
 
   // Recording (lists.cc). None of these runs the graph.
   ListPtr open(void* container, const Layout& layout, staged::ChangeEnd change);
@@ -118,6 +120,7 @@ class Lists {
   void load(Alias& alias, int64_t column);
   void cut_off(Alias& alias, bool was_taken_over, int64_t first_position);
   bool has_changed(const List& list, const std::byte* element, std::span<const Cell> before);
+  bool will_retrace(const Bound& bound);
   void refuse_stale(const void* address, bool is_write);
 
   Tracer& tracer_;

@@ -31,7 +31,12 @@ Number record(Op op, Kind kind, std::initializer_list<const Number*> operands,
     vars.push_back(tracer.var_of(*operand));
     origin = std::max(origin, tracer.origin_of(*operand));
   }
-  return tracer.unknown(kind, tracer.primitive(op, vars, attributes), origin);
+
+  Number result = tracer.unknown(kind, tracer.primitive(op, vars, attributes), origin);
+  const auto wraps = [&](const Number* operand) { return tracer.has_wrapped(*operand); };
+  if (op == Op::kTruncMod || op == Op::kUnsignedMod || std::ranges::any_of(operands, wraps))
+    tracer.mark_wrapped(result);
+  return result;
 }
 
 Number cast(Op op, const Number& number, Kind kind) {

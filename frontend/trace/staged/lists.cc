@@ -91,6 +91,7 @@ ListPtr to_change(Tracer& tracer, const Sequence& sequence, const void* element,
     if (list && (element == nullptr ||
                  tracer.lists.can_pass(*list, static_cast<const std::byte*>(element)))) {
       tracer.lists.start(*list);
+      list->is_changed = true;
       tracer.flow.favour_unrolling(birth + 1, trace::kAnySerial);
       return list;
     }
@@ -101,8 +102,9 @@ ListPtr to_change(Tracer& tracer, const Sequence& sequence, const void* element,
   return nullptr;
 }
 
-/// Whether an open loop that can be unrolled made the number unknown.
+/// Whether unrolling an open loop would make the index known, and the container would bound that.
 bool is_counter(Tracer& tracer, const Number& index) {
+  if (tracer.has_wrapped(index)) return false;
   for (size_t depth = 1; depth < tracer.flow.depth(); ++depth) {
     const trace::Construct& loop = tracer.flow.construct(depth);
     if (loop.form == trace::Construct::Form::kLoop && loop.serial == tracer.origin_of(index))
@@ -173,8 +175,10 @@ void* find(const Sequence& sequence, Element& element, Use use, Access access,
   ListPtr list = to_read(tracer, sequence);
   if (!list && !index.known()) {
     if (!needs_original && !is_counter(tracer, index)) list = open(tracer, sequence);
+    if (list && !list->read_types()) list = nullptr;
     if (list) {
       tracer.lists.start(*list);
+      tracer.flow.favour_unrolling(0, tracer.origin_of(index));
     } else {
       need_value(index, described("the index into", sequence).c_str(), true);
     }

@@ -178,6 +178,7 @@ bool Loop::begin_staged_trip() {
   tracer.flow.top().is_by_size = test_was_by_size_;
   is_staged_ = true;
   for (const trace::Widening& widening : attempts_->widenings) tracer.flow.widen(widening);
+  tracer.lists.enter_loop();
   // Without these, each retrace of an outer loop would make every inner one retrace too.
   if (const auto hints = tracer.loop_hints.find({this, ordinal_});
       hints != tracer.loop_hints.end()) {

@@ -175,6 +175,11 @@ void carry_object(Carry::Place place, Object object, Source source) {
   if (source != Source::kCopied) forget_lists(tracer, value);
 }
 
+void Forwarded::carry() const {
+  for (const Variable& variable : sources_)
+    carry_object(variable.place, variable.object, variable.source);
+}
+
 bool assign_object(Object target, Object source, const char* what) {
   Tracer& tracer = Tracer::current();
   if (!recording) return false;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "dy2st/staged/arithmetic.h"
 #include "dy2st/staged/control.h"
@@ -157,6 +158,36 @@ T&& copied(T&& object, LayoutText layout, Carry::Place place, Source source) {
   carry_object(place, Object(object, layout), source);
   return std::forward<T>(object);
 }
+
+/// The arguments of a tuple's constructor. It copies from variables only once all are evaluated.
+class Forwarded {
+ public:
+  /// `count` is how many will pass through `copied` or `evaluated`.
+  explicit Forwarded(int count) : remaining_(count) {}
+
+  template <class T>
+  T&& copied(T&& object, LayoutText layout, Carry::Place place, Source source) {
+    sources_.push_back({Object(object, layout), place, source});
+    return evaluated(std::forward<T>(object));
+  }
+  template <class T>
+  T&& evaluated(T&& value) {
+    if (--remaining_ == 0) carry();
+    return std::forward<T>(value);
+  }
+
+ private:
+  struct Variable {
+    Object object;
+    Carry::Place place;
+    Source source;
+  };
+
+  void carry() const;
+
+  int remaining_;
+  std::vector<Variable> sources_;
+};
 
 /// The right side of a memberwise assignment, which C++ evaluates first.
 template <Source kSource, class S>
