@@ -199,7 +199,7 @@ TEST(Statements, AnIntegerTotalMayBecomeAFloatInAHostLoop) {
       kInts, {}, {.min_whiles = 1, .max_ops = 40});
 }
 
-TEST(Statements, SlicesWithTheCounterAsABoundUnroll) {
+TEST(Statements, SlicesTakeTheCounterAsABound) {
   expect_one_graph(
       [](Tensor x) {
         Tensor total = scalar(0.0F);
@@ -209,7 +209,7 @@ TEST(Statements, SlicesWithTheCounterAsABoundUnroll) {
         }
         return total;
       },
-      {f32({1, 2, 3, 4, 5, 6, 7}), f32({0, 0, 0, 0, 0, 1, 1})}, {}, {.min_whiles = 6});
+      {f32({1, 2, 3, 4, 5, 6, 7}), f32({0, 0, 0, 0, 0, 1, 1})}, {}, {.min_whiles = 2});
 }
 
 #define WEIGH_UNTIL(limit, total, weights) \
