@@ -215,6 +215,11 @@ std::optional<std::string> Printer::special_call(const CallExpr* node, const Pla
                       native(arguments[1]), layout(arguments[0]->getType()),
                       what("swapping", arguments[0]));
   }
+  if (in_std(callee) && name == "swap" && arguments.size() == 2 &&
+      is_tensor(arguments[0]->getType())) {
+    return Substitute("$0swap_tensors($1, $2)", kStaged, native(arguments[0]),
+                      native(arguments[1]));
+  }
   if (in_library(callee) && name == "tensor") return listed_tensor(node);
   const Expr* object = object_of(node);
   if (object == nullptr) return std::nullopt;

@@ -55,7 +55,7 @@ void write_handles(Tracer& tracer, Write write, const Handles&... handles) {
     return write();
   (tracer.lists.before_writing(&handles), ...);
   write();
-  (tracer.lists.after_writing(&handles), ...);
+  tracer.lists.after_writing({&handles...});
 }
 
 [[gnu::noinline]] void record(Handle& result, Op op, Handles operands,

@@ -112,7 +112,7 @@ void Tracer::add_outputs(SlotId id, const State& state, Outputs& outputs) const 
   const Slot& slot = flow.slot(id);
   if (slot.role == Role::kFree || !waits_for_graph(state)) return;
   const bool is_plain = state.presence == Presence::kPresent && state.clash == 0;
-  if (witness_ != nullptr && (slot.role != Role::kTensor || !is_plain)) {
+  if (witness_ != nullptr && !slot.is_list && (slot.role != Role::kTensor || !is_plain)) {
     witness_->object(site(), slot.role == Role::kTensor
                                  ? "the graph decides whether a tensor is defined, or its type"
                                  : "the host needs a number that the graph computes, for a result, "
@@ -251,11 +251,9 @@ void Tracer::write_back(const Values* values) {
       number.slot_ = 0;
       flow.free_slot(id);
     } else if (slot.is_list) {
-      if (is_valid && slot.state.bits != 0) {
-        taken_over.push_back(lists.at(slot.owner));
-        if (taken_over.back()->is_changed)
-          object_to_shortcut("the host needs a container that the graph changes");
-      }
+      const ListPtr list = lists.at(slot.owner);
+      if (list->is_changed) object_to_shortcut("the host needs a container that the graph changes");
+      if (is_valid && slot.state.bits != 0) taken_over.push_back(list);
       memory.erase(id);
     } else if (slot.optional != nullptr) {
       if (!is_valid) slot.state.bits = slot.was_engaged ? 1 : 0;

@@ -94,7 +94,7 @@ void Tracer::write(void* address, const Number& value) {
   if (lists.empty()) return write_memory(address, value);
   lists.before_writing(address);
   write_memory(address, value);
-  lists.after_writing(address);
+  lists.after_writing({address});
 }
 
 void Tracer::write_memory(void* address, const Number& value) {

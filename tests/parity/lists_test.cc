@@ -221,7 +221,9 @@ TEST(Lists, ReferencesFollowTheirElement) {
       items.push_front(n);
       items[items.size() - 1] = last * 2;
       first += last;
-      std::swap(items[0], items[1]);
+      std::swap(items[0], items[n.item<int>() % 2]);
+      items[1] = std::move(items[n.item<int>() % 3]);
+      items[n.item<int>() % 3] = n;
       items.push_back(first + last);
     }
     return items;

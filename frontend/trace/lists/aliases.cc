@@ -72,14 +72,8 @@ Alias* Lists::make_alias(const ListPtr& list, const Number& position) {
   return &alias;
 }
 
-void Lists::after_writing(const void* address) {
-  const auto written = std::ranges::find_if(aliases_, [&](const std::unique_ptr<Alias>& alias) {
-    return offset_in(*alias, address) < alias->bytes.size();
-  });
-  if (written == aliases_.end() || (*written)->is_cut_off) return;
-  Alias& alias = **written;
+void Lists::write_through(Alias& alias, int64_t leaf) {
   List& list = *alias.list;
-  const int64_t leaf = list.column_at(offset_in(alias, address));
   if (leaf < 0 || !can_pass(list.columns[leaf], alias.bytes.data())) {
     tracer_.refuse(
         {Need::Reason::kEffect,
@@ -95,14 +89,30 @@ void Lists::after_writing(const void* address) {
          return ArrayPtr();
        });
   note_overwritten(list);
-  for (const std::unique_ptr<Alias>& other : aliases_) {
-    if (other.get() == &alias || other->list != alias.list || other->is_cut_off) continue;
-    if (list.columns[leaf].clashes) {
-      tracer_.refuse(
-          {Need::Reason::kEffect,
-           absl::StrCat("storing a tensor of another dtype or rank in `", list.name, "`")});
+}
+
+void Lists::after_writing(std::initializer_list<const void*> addresses) {
+  absl::InlinedVector<std::pair<Alias*, int64_t>, 2> written;
+  for (const void* address : addresses) {
+    for (const std::unique_ptr<Alias>& alias : aliases_) {
+      const size_t offset = offset_in(*alias, address);
+      if (alias->is_cut_off || offset >= alias->bytes.size()) continue;
+      write_through(*alias,
+                    written.emplace_back(alias.get(), alias->list->column_at(offset)).second);
     }
-    load(*other, leaf);
+  }
+  // Any other reference into the list may be to the same element.
+  for (const auto& [alias, leaf] : written) {
+    const List& list = *alias->list;
+    for (const std::unique_ptr<Alias>& other : aliases_) {
+      if (other.get() == alias || other->list != alias->list || other->is_cut_off) continue;
+      if (list.columns[leaf].clashes) {
+        tracer_.refuse(
+            {Need::Reason::kEffect,
+             absl::StrCat("storing a tensor of another dtype or rank in `", list.name, "`")});
+      }
+      load(*other, leaf);
+    }
   }
 }
 

@@ -92,7 +92,7 @@ class Lists {
   void before_writing(const void* address);
   /// The same for a write that the tracer will not see.
   void before_modifying(const void* address);
-  void after_writing(const void* address);
+  void after_writing(std::initializer_list<const void*> addresses);
   bool has_overwritten() const { return has_overwritten_; }
 
   ListRuns runs;
@@ -118,6 +118,7 @@ class Lists {
   bool can_pass(const List::Column& column, const std::byte* element);
   void add_leaf(List& list, int64_t column, const std::byte* element, Payload& payload);
   void load(Alias& alias, int64_t column);
+  void write_through(Alias& alias, int64_t leaf);
   void cut_off(Alias& alias, bool was_taken_over, int64_t first_position);
   bool has_changed(const List& list, const std::byte* element, std::span<const Cell> before);
   bool will_retrace(const Bound& bound);

@@ -43,6 +43,14 @@ void forget_lists(Tracer& tracer, const LocalObject& object) {
   }
 }
 
+void swap_handles(Tracer& tracer, detail::Handle& a, detail::Handle& b) {
+  if (tracer.lists.empty()) return std::swap(a, b);
+  // They may be one element of a list, which then must not be read while it is moved from.
+  const std::pair<const detail::Handle, const detail::Handle> old(a, b);
+  a = old.second;
+  b = old.first;
+}
+
 bool is_private(Tracer& tracer, const LocalObject& object) {
   return tracer.flow.is_private(tracer.memory.birth_of(object.address));
 }
@@ -216,7 +224,7 @@ bool swap_objects(Object a, Object b, const char* what) {
       for (size_t i = 0; i < first.size(); ++i) {
         const trace::Layout& leaf = *first[i].layout;
         if (leaf.form == trace::Layout::Form::kTensor) {
-          std::swap(handle_at(first[i]), handle_at(second[i]));
+          swap_handles(tracer, handle_at(first[i]), handle_at(second[i]));
         } else if (leaf.form == trace::Layout::Form::kNumber) {
           const Number old = tracer.read(first[i].address, leaf.kind);
           tracer.write(first[i].address, tracer.read(second[i].address, leaf.kind));
@@ -230,6 +238,8 @@ bool swap_objects(Object a, Object b, const char* what) {
   modify_object(b, what);
   return false;
 }
+
+void swap_tensors(Tensor& a, Tensor& b) { swap_handles(Tracer::current(), a.handle(), b.handle()); }
 
 void name_tensor(const Tensor& tensor, const char* name) {
   if (!recording) return;

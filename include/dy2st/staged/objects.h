@@ -111,6 +111,7 @@ void consume_object(Object object);
 /// Gives false if the caller is to do it natively.
 bool assign_object(Object target, Object source, const char* what);
 bool swap_objects(Object a, Object b, const char* what);
+void swap_tensors(Tensor& a, Tensor& b);
 void name_tensor(const Tensor& tensor, const char* name);
 
 /// For an object that untraced code reads.
