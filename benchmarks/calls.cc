@@ -104,14 +104,26 @@ Tensor append_rows(const Tensor& count) {
   return x;
 }
 
-void time_appends() {
-  const auto fast = to_static(append_rows);
+Tensor append_tensors(const Tensor& count) {
+  std::vector<Tensor> rows = {ones({4})};
+  for (Tensor i = scalar(0, int64); i < count; i += 1) rows.push_back(rows.back() + 1);
+  return stack(rows);
+}
+
+Tensor append_numbers(const Tensor& count) {
+  std::vector<int64_t> numbers;
+  for (Tensor i = scalar(0, int64); i < count; i += 1) numbers.push_back(i.item<int64_t>());
+  return tensor(numbers);
+}
+
+void time_appends(const char* name, Tensor (*eager)(const Tensor&)) {
+  const auto fast = to_static(eager);
   fast(scalar(2, int64));
   for (const int count : {10'000, 100'000, 1'000'000}) {
     const Tensor limit = scalar(count, int64);
-    const double eager_s = median_seconds([&] { append_rows(limit); }, 0.3);
+    const double eager_s = median_seconds([&] { eager(limit); }, 0.3);
     const double static_s = median_seconds([&] { fast(limit); }, 0.3);
-    std::printf("\"append %d rows\": [%g, %g], ", count, eager_s / count, static_s / count);
+    std::printf("\"append %d %s\": [%g, %g], ", count, name, eager_s / count, static_s / count);
   }
 }
 
@@ -123,6 +135,8 @@ int main() {
   time_breaks("cg", logged_cg);
   time_breaks("jacobi", logged_jacobi);
   time_breaks("newton", logged_newton);
-  time_appends();
+  time_appends("rows", append_rows);
+  time_appends("tensors", append_tensors);
+  time_appends("numbers", append_numbers);
   std::printf("\"threads\": %d}\n", num_threads());
 }

@@ -35,7 +35,7 @@ def main() -> None:
             print(f"{name:36}{static_s * 1e6:8.1f} us   eager / this: {eager_s / static_s:.2f}x")
         elif name.startswith("append"):
             eager_s, static_s = value
-            print(f"{name:36}{static_s * 1e9:8.1f} ns a row   eager: {eager_s * 1e9:.0f} ns")
+            print(f"{name:36}{static_s * 1e9:8.1f} ns each   eager: {eager_s * 1e9:.0f} ns")
     print(f"heap growth over a million calls: {report['bytes grown']:.0f} bytes")
 
 

@@ -92,7 +92,7 @@ enum class Op : uint8_t {
   kSearchSorted,    // (sorted[n], x): for each of x, as int64, how many of the first are less.
   kReduceSegments,  // (x, int64[count + 1] splits) {kSum, kMultiply, kMax or kMin, count}: reduces
                     // the rows of x between neighbouring splits. For no rows, kMax and kMin give
-                    // the lowest and the highest finite value.
+                    // the lowest and the highest finite value. int32 is summed as int64.
 };
 
 using Attributes = absl::InlinedVector<int64_t, 6>;

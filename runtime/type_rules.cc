@@ -404,8 +404,8 @@ Type reduce_segments(Op op, Operands operands, const Attributes& attributes) {
               "the splits must be int64 of rank 1");
   Extents extents = operands[0]->extents;
   extents[0] = attributes[1];
-  return use.addressable(use.common_dtype(operands.first(1), is_extreme ? kAny : kNumbers),
-                         std::move(extents));
+  const DType dtype = use.common_dtype(operands.first(1), is_extreme ? kAny : kNumbers);
+  return use.addressable(is(Op::kSum) ? std::max(dtype, int64) : dtype, std::move(extents));
 }
 
 Type matmul(Op op, Operands operands, const Attributes& attributes) {

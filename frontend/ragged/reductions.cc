@@ -44,7 +44,7 @@ Tensor with_axis(const Tensor& x, int axis) {
   return reshaped(x, dims);
 }
 
-/// One call of a reduction. Its operand already has the result's dtype.
+/// One call of a reduction. Its operand is already cast.
 class Reducer {
  public:
   explicit Reducer(const Reduction& reduction) : reduction_(&reduction), call_(reduction.name) {}
@@ -134,7 +134,10 @@ RaggedTensor along(const Reduction& reduction, const RaggedTensor& x, const deta
                    bool keepdims) {
   const Reducer reducer(reduction);
   const int position = reducer.call().axis(axis, x.ndim());
-  return reducer.along(x.astype(reduction.dtype(x.dtype())), position, keepdims);
+  // The sum of a partition's rows widens as it goes.
+  const bool widens =
+      &reduction == &kSum && x.dtype() == int32 && position > 0 && position == x.ragged_rank();
+  return reducer.along(widens ? x : x.astype(reduction.dtype(x.dtype())), position, keepdims);
 }
 
 }  // namespace

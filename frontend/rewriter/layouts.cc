@@ -127,6 +127,8 @@ Layout Types::describe_standard(QualType type) {
       size_of(type) == sizeof(std::string) && is_std(arguments.back(), {"allocator"})) {
     return owning("s", {"", layout_of(first).kinds, true});
   }
+  if (is_std(type, {"stack", "queue"}) && is_list(arguments.back()))
+    return layout_of(arguments.back());
   const bool is_vector = is_std(type, {"vector"}) && size_of(type) == 3 * kPointer;
   const bool is_deque = is_std(type, {"deque"}) && size_of(type) == 10 * kPointer;
   if ((is_vector || is_deque) && size_of(first) > 0) {

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "frontend/rewriter/printer.h"
 
@@ -20,8 +19,22 @@ QualType container_type(const Expr* container) {
   return type->isPointerType() ? type->getPointeeType() : type;
 }
 
-std::string spelled(Use use) {
-  return Substitute("static_cast<$0Use>($1)", kStaged, static_cast<int>(use));
+std::string element_use(const char* use) { return StrCat(kStaged, "Element::Use::", use); }
+
+/// Whether every default-constructed object is like every other.
+bool has_one_default(QualType type, const ASTContext& context) {
+  const CXXRecordDecl* record = context.getBaseElementType(type)->getAsCXXRecordDecl();
+  if (record == nullptr || in_library(record)) return true;
+  const auto is_plain = [&](QualType part) { return has_one_default(part, context); };
+  if (in_std(record))
+    return std::ranges::all_of(type_arguments(context.getBaseElementType(type)), is_plain);
+  return !record->hasUserProvidedDefaultConstructor() &&
+         std::ranges::all_of(record->bases(), is_plain, &CXXBaseSpecifier::getType) &&
+         std::ranges::all_of(record->fields(), [&](const FieldDecl* field) {
+           const Expr* init = field->getInClassInitializer();
+           return field->hasInClassInitializer() ? init != nullptr && init->isEvaluatable(context)
+                                                 : is_plain(field->getType());
+         });
 }
 
 /// The container in `container.name()`, however that is then converted; null for anything else.
@@ -71,6 +84,14 @@ bool Printer::is_list(const Expr* container) const {
   return unit_.types.is_list(container_type(container)) && !piece(container, "").span.empty();
 }
 
+const Expr* Printer::list_between(const Expr* first, const Expr* last) const {
+  const Expr* begun = called_on(first, {"begin", "cbegin"});
+  const Expr* ended = called_on(last, {"end", "cend"});
+  const bool is_one =
+      begun != nullptr && ended != nullptr && is_list(begun) && verbatim(begun) == verbatim(ended);
+  return is_one && !begun->HasSideEffects(unit_.context) ? begun : nullptr;
+}
+
 std::string Printer::list(const std::string& container, QualType type, const std::string& name) {
   return Substitute("$0List($1, $2, $3)", kStaged, container, layout(type), name);
 }
@@ -110,8 +131,8 @@ std::optional<std::string> Printer::list_tensor(const CallExpr* node) {
     const QualType requested = callee->getTemplateSpecializationArgs()->get(0).getAsType();
     if (!element->isBuiltinType() || !(requested->isVoidType() || unit_.types.is_number(requested)))
       return std::nullopt;
-    method = StrCat("template tensor<",
-                    rewriter::spelled(requested->isVoidType() ? element : requested), ">");
+    method =
+        StrCat("template tensor<", spelled(requested->isVoidType() ? element : requested), ">");
   } else if (!is_tensor(element)) {
     return std::nullopt;
   }
@@ -141,10 +162,15 @@ std::optional<std::string> Printer::new_element(const std::string& container, Qu
   } else {
     std::vector<Piece> members;
     if (!forward_elements(type, arguments, {carry}, members)) return std::nullopt;
-    text = StrCat("{",
-                  absl::StrJoin(members, ", ",
-                                [](std::string* out, const Piece& member) { *out += member.text; }),
-                  "}");
+    // Unlike the call's parentheses, braces do not narrow.
+    for (const auto& [member, given] : llvm::zip(unit_.types.members_of(type), members)) {
+      StrAppend(&text,
+                member.type->isBuiltinType()
+                    ? StrCat("static_cast<", spelled(member.type), ">(", given.text, ")")
+                    : given.text,
+                ", ");
+    }
+    text = StrCat("{", text, "}");
   }
   return Substitute("$0Temporary($0Box<$1>{$2}.value, $3, &$4).get()", kStaged, name, text,
                     layout(type), carry);
@@ -162,7 +188,8 @@ std::optional<std::string> Printer::list_change(const CallExpr* node) {
   if (!node->getType()->isVoidType() &&
       (parent == nullptr || isa<Expr, DeclStmt, ReturnStmt>(parent)))
     return std::nullopt;
-  bool at_front = name.ends_with("_front");
+  bool at_front =
+      name.ends_with("_front") || (name == "pop" && is_std(container_type(container), {"queue"}));
   if (name == "erase" || name == "insert") {
     const Expr* begun = called_on(arguments[0], {"begin", "cbegin"});
     if (begun == nullptr || verbatim(begun) != spelling || begun->HasSideEffects(unit_.context) ||
@@ -177,14 +204,17 @@ std::optional<std::string> Printer::list_change(const CallExpr* node) {
   std::string operation;
   if (name == "clear") {
     operation = "clear()";
-  } else if (is_one_of(name, {"pop_back", "pop_front", "erase"})) {
+  } else if (is_one_of(name, {"pop_back", "pop_front", "pop", "erase"})) {
     operation = StrCat("template pop", end, "()");
   } else if (name == "resize") {
     const auto filler = arguments.size() > 1 ? new_element(type, element, arguments[1]) : "";
-    if (!filler) return std::nullopt;
+    if (!filler || (filler->empty() && !has_one_default(element, unit_.context)))
+      return std::nullopt;
     operation = StrCat("resize(", value(arguments[0]), filler->empty() ? "" : ", ", *filler, ")");
   } else if (is_one_of(name,
-                       {"push_back", "push_front", "emplace_back", "emplace_front", "insert"})) {
+                       {"push_back", "push_front", "emplace_back", "emplace_front", "insert"}) ||
+             (is_one_of(name, {"push", "emplace"}) &&
+              is_std(container_type(container), {"stack", "queue"}))) {
     const auto given = new_element(type, element, arguments);
     if (!given) return std::nullopt;
     operation = StrCat("template push", end, "(", *given, ")");
@@ -208,15 +238,21 @@ std::optional<std::string> Printer::list_call(const CallExpr* node) {
   const char* access = callee->getOverloadedOperator() == OO_Subscript ? "kSubscript"
                        : name == "at"                                  ? "kAt"
                        : name == "front"                               ? "kFront"
-                       : name == "back"                                ? "kBack"
+                       : is_one_of(name, {"back", "top"})              ? "kBack"
                                                                        : nullptr;
   if (access == nullptr) return list_change(node);
-  const Use use = unit_.uses.of(node, function_);
+  bool is_named = false;
+  const Use use = unit_.uses.of(node, function_, &is_named);
   if (use == Use::kEscape || node == addressed_) return std::nullopt;
-  const std::string element = fresh("element");
-  StrAppend(is_picking_ ? &picked_elements_ : &prelude_, kStaged, "Element ", element, "; ");
+  std::string element =
+      StrCat(kStaged, "Element(", element_use(use == Use::kCopy ? "kCopied" : "kPassed"), ")");
+  if (is_named || is_picking_) {
+    element = fresh("element");
+    StrAppend(is_picking_ ? &picked_elements_ : &prelude_, kStaged, "Element ", element, "(",
+              element_use(is_named ? "kNamed" : "kPassed"), "); ");
+  }
   const std::string text = list(container);
-  return Substitute("$0.get($1, $2, $3Access::$4$5)", text, element, spelled(use), kStaged, access,
+  return Substitute("$0.get($1, $2Access::$3$4)", text, element, kStaged, access,
                     arguments_of(node).empty() ? "" : ", " + value(arguments_of(node)[0]));
 }
 
@@ -250,6 +286,7 @@ std::optional<std::string> Printer::list_declaration(const VarDecl* variable,
              unit_.context.hasSameType(first->getType(), unit_.context.getSizeType())) {
     const bool has_filler =
         unit_.context.hasSameUnqualifiedType(made->getArg(1)->getType(), element);
+    if (!has_filler && !has_one_default(element, unit_.context)) return std::nullopt;
     filling = evaluate([&] {
       untraced_callee(made->getConstructor(), Callee::kReader);
       return StrCat(self, ".resize(", value(first),
@@ -277,8 +314,9 @@ std::optional<Printer::Walk> Printer::walk_of(const Stmt* loop) {
       if (call != nullptr && call->getOperator() == OO_Star) element = call;
       return element == nullptr;
     });
-    found.use = element != nullptr ? unit_.uses.of(element, function_) : Use::kEscape;
-    return found.use != Use::kEscape ? std::optional(found) : std::nullopt;
+    return element != nullptr && unit_.uses.of(element, function_) != Use::kEscape
+               ? std::optional(found)
+               : std::nullopt;
   }
   const auto* counted = dyn_cast<ForStmt>(loop);
   const auto* init = counted != nullptr ? dyn_cast_or_null<DeclStmt>(counted->getInit()) : nullptr;
@@ -302,19 +340,21 @@ std::optional<Printer::Walk> Printer::walk_of(const Stmt* loop) {
       found.container->HasSideEffects(unit_.context)) {
     return std::nullopt;
   }
+  Use use = Use::kCopy;
   walk(counted->getBody(), [&](const Stmt* part) {
     const auto* call = dyn_cast<CXXOperatorCallExpr>(part);
     if (call != nullptr && call->getNumArgs() == 1 &&
         (call->getOperator() == OO_Star || call->getOperator() == OO_Arrow) &&
         names(call->getArg(0), found.iterator)) {
-      const Use use = unit_.uses.of(call, function_);
-      found.use = std::max(found.use, use == Use::kAssign ? Use::kShare : use);
+      use = std::max(use, unit_.uses.of(call, function_));
+      found.is_read_only = (call->isGLValue() ? call->getType() : call->getType()->getPointeeType())
+                               .isConstQualified();
       return false;
     }
-    if (isa<DeclRefExpr>(part) && names(cast<Expr>(part), found.iterator)) found.use = Use::kEscape;
+    if (isa<DeclRefExpr>(part) && names(cast<Expr>(part), found.iterator)) use = Use::kEscape;
     return true;
   });
-  return found.use != Use::kEscape ? std::optional(found) : std::nullopt;
+  return use <= Use::kFollow ? std::optional(found) : std::nullopt;
 }
 
 Printer::LoopText Printer::walk_parts(const Stmt* loop, const Walk& walk, const std::string& name) {
@@ -332,7 +372,8 @@ Printer::LoopText Printer::walk_parts(const Stmt* loop, const Walk& walk, const 
   const std::string self = list(range, container_type(walk.container), what("", walk.container));
   StrAppend(&text.setup,
             Substitute("::std::size_t $0_at = 0; const $1Local $0_local($1Object($0_at, \"p 0\")); "
-                       "const auto $0_stop = $2.size(); if ($0_stop.known()) $0.stay_native(); ",
+                       "const auto $0_stop = $2.size(); const auto $0_first = $2.begin(); const "
+                       "bool $0_is_native = $0_stop.known(); if ($0_is_native) $0.stay_native(); ",
                        name, kStaged, self));
   // An iterator is compared with the end that the container has by then.
   const bool follows_end = walk.iterator != nullptr && !walk.is_reversed;
@@ -342,16 +383,16 @@ Printer::LoopText Printer::walk_parts(const Stmt* loop, const Walk& walk, const 
                          follows_end ? self + ".size()" : name + "_stop");
   text.step = Substitute("$0step_after($0Operator::kAdd, $1_at);", kStaged, name);
   text.entry = Substitute("$0.vary($0_at);", name);
-  text.element = Substitute(
-      "$0.get($1_element, $2, $3Access::kSubscript, $4)", self, name, spelled(walk.use), kStaged,
-      walk.is_reversed
-          ? Substitute("$0_stop.apply($1Operator::kSub, $2).apply($1Operator::kSub, $3)", name,
-                       kStaged, done, one)
-          : done);
-  text.trip = Substitute("$0Element $1_element; ", kStaged, name);
+  text.element =
+      Substitute("$0.walk($1_element, $1_is_native, $1_first, $2)", self, name,
+                 walk.is_reversed
+                     ? Substitute("$0_stop.apply($1Operator::kSub, $2).apply($1Operator::kSub, $3)",
+                                  name, kStaged, done, one)
+                     : done);
+  text.trip = Substitute("$0Element $1_element($2); ", kStaged, name, element_use("kNamed"));
   if (walk.iterator != nullptr) {
-    StrAppend(&text.trip, "const ", kStaged, "Pointing ", walk.iterator->getNameAsString(), "(",
-              text.element, "); ");
+    StrAppend(&text.trip, "const ", kStaged, "Pointing ", walk.iterator->getNameAsString(),
+              walk.is_read_only ? "(::std::as_const(" : "((", text.element, ")); ");
   }
   return text;
 }

@@ -192,7 +192,7 @@ class Printer {
   struct Walk {
     const Expr* container;
     bool is_reversed = false;
-    Use use = Use::kRead;
+    bool is_read_only = false;
     const clang::VarDecl* iterator = nullptr;  // Null for a range-for.
   };
   bool is_list(const Expr* container) const;
@@ -201,9 +201,12 @@ class Printer {
   std::optional<std::string> list_call(const clang::CallExpr* node);
   std::optional<std::string> list_number(const clang::CallExpr* node);
   std::optional<std::string> list_tensor(const clang::CallExpr* node);
+
   std::optional<std::string> list_change(const clang::CallExpr* node);
   std::optional<std::string> list_declaration(const clang::VarDecl* variable,
                                               const std::string& specifiers, Span tokens);
+  /// The list that two iterators are the ends of; null if there is none.
+  const Expr* list_between(const Expr* first, const Expr* last) const;
   /// A new element as a temporary, from one value or from its members. `container` names its type.
   std::optional<std::string> new_element(const std::string& container, QualType type,
                                          llvm::ArrayRef<const Expr*> arguments);

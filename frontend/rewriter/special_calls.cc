@@ -42,14 +42,19 @@ std::optional<std::string> Printer::counted(const CallExpr* node) {
   const QualType element = object != nullptr ? type_arguments(object_type(node)).front()
                                              : viewed_by(arguments[0]->getType());
   const QualType wanted = arguments.back()->getType();
+  const Expr* listed = object == nullptr ? list_between(arguments[0], arguments[1]) : nullptr;
   if (element.isNull() || !unit_.types.is_number(element) || element->isBooleanType() ||
-      !unit_.types.is_number(wanted) || is_constant(arguments.back())) {
+      !unit_.types.is_number(wanted) || (is_constant(arguments.back()) && listed == nullptr)) {
     return std::nullopt;
   }
   QualType common = wanted;
   if (!unit_.context.hasSameUnqualifiedType(element, wanted)) {
     if (!element->isSignedIntegerType() || !wanted->isSignedIntegerType()) return std::nullopt;
     common = unit_.context.LongTy;
+  }
+  if (listed != nullptr) {
+    const std::string container = list(listed);
+    return StrCat(container, ".count(", as(value(arguments.back()), wanted, common), ")");
   }
   return Substitute("$0count($1, $2)", kStaged,
                     object != nullptr ? referent(object)

@@ -161,7 +161,7 @@ unsigned Types::reachable_kinds(QualType type) const {
     }
     // What a base class or an incomplete one leads to cannot be known.
     if (!in_std(record) && (!record->hasDefinition() || record->isPolymorphic())) kinds = kAllKinds;
-    if (is_std(part, {"vector", "deque"})) kinds |= staged::kListBit;
+    if (is_std(part, {"vector", "deque", "stack", "queue"})) kinds |= staged::kListBit;
     if (is_std(part, {"optional"})) kinds |= 1U << static_cast<unsigned>(Kind::kBool);
     return !in_library(record);
   });

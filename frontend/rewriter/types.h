@@ -63,9 +63,9 @@ class Types {
   std::optional<staged::Kind> kind_of(clang::QualType type) const;
   bool is_number(clang::QualType type) const { return kind_of(type).has_value(); }
   Layout layout_of(clang::QualType type);
-  /// Whether it is a std::vector or std::deque that can become a list.
+  /// Whether it is a standard container that can become a list.
   bool is_list(clang::QualType type) {
-    return is_std(type, {"vector", "deque"}) && layout_of(type).is_listable;
+    return is_std(type, {"vector", "deque", "stack", "queue"}) && layout_of(type).is_listable;
   }
   /// The kinds of number that can be reached through a value of this type.
   unsigned reachable_kinds(clang::QualType type) const;

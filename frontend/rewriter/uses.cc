@@ -45,7 +45,8 @@ Use Uses::by_call(const Expr* node, const Expr* given, bool& is_passed_on) {
   const Callee kind = functions_.classify(callee);
   const FunctionDecl* definition = callee->getDefinition();
   if (kind == Callee::kStaged && call != nullptr && !is_virtual_call(call)) {
-    return through(is_object ? nullptr : definition->getParamDecl(index), definition);
+    return std::max(Use::kFollow,
+                    through(is_object ? nullptr : definition->getParamDecl(index), definition));
   }
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
   const QualType parameter = is_object ? QualType() : callee->getParamDecl(index)->getType();
@@ -54,23 +55,31 @@ Use Uses::by_call(const Expr* node, const Expr* given, bool& is_passed_on) {
                                   : parameter->getPointeeType().isConstQualified();
   // Of the operands of an assignment or of `<<`, only the first comes back.
   is_passed_on = node->isGLValue() && (!callee->isOverloadedOperator() || call->getArg(0) == given);
-  if (kind == Callee::kLibrary) {
-    if (name_of(callee) == "from_memory") return Use::kEscape;
-    return is_const ? Use::kRead : Use::kAssign;
-  }
-  const Layout result = node->getType()->isVoidType() || node->isGLValue()
-                            ? Layout{}
-                            : types_.layout_of(node->getType());
-  const bool may_point =
-      result.has_references || result.is_opaque || result.text.find("p ") != std::string::npos;
-  if (may_point || (kind < Callee::kAccessor && node->isGLValue())) return Use::kEscape;
-  if (is_const || kind == Callee::kAccessor) return Use::kRead;
-  if (kind == Callee::kReader) return given->isXValue() ? Use::kAssign : Use::kRead;
-  return kind == Callee::kMutator ? Use::kAssign : Use::kShare;
+  const auto may_point = [&](QualType type) {
+    const Layout layout = types_.layout_of(type);
+    return layout.has_references || layout.is_opaque || layout.text.find("p ") != std::string::npos;
+  };
+  const bool is_unseen = kind < Callee::kLibrary || kind == Callee::kUnknown ||
+                         callee->getOverloadedOperator() == OO_Call;
+  if (made != nullptr && !is_unseen && made->getConstructor()->isCopyConstructor())
+    return Use::kCopy;
+  if (kind == Callee::kLibrary && !is_unseen)
+    return name_of(callee) == "from_memory" ? Use::kEscape : Use::kFollow;
+  if (node->isGLValue() ? is_unseen : !node->getType()->isVoidType() && may_point(node->getType()))
+    return Use::kEscape;
+  if (name_of(callee).starts_with("emplace") && !is_object && object_of(call) != nullptr &&
+      may_point(object_type(call)))
+    return Use::kEscape;
+  if (is_unseen) return is_const ? Use::kExpose : Use::kEscape;
+  const bool has_staged_form = callee->getOverloadedOperator() == OO_Equal ||
+                               (!is_object && (is_one_of(name_of(callee), {"swap", "exchange"}) ||
+                                               name_of(callee).starts_with("emplace")));
+  return is_const || kind < Callee::kMutator || given->isXValue() || has_staged_form ? Use::kFollow
+                                                                                     : Use::kEscape;
 }
 
-Use Uses::of(const Expr* lvalue, const FunctionDecl* function) {
-  Use use = Use::kRead;
+Use Uses::of(const Expr* lvalue, const FunctionDecl* function, bool* is_named) {
+  Use use = Use::kCopy;
   for (const Stmt* parent = nullptr;; lvalue = cast<Expr>(parent)) {
     parent = parents_in(function).getParent(lvalue);
     if (parent == nullptr) return Use::kEscape;
@@ -79,7 +88,7 @@ Use Uses::of(const Expr* lvalue, const FunctionDecl* function) {
     const auto* unary = dyn_cast<UnaryOperator>(parent);
     if ((binary != nullptr && binary->isAssignmentOp() && binary->getLHS() == lvalue) ||
         (unary != nullptr && unary->isIncrementDecrementOp())) {
-      use = std::max(use, Use::kAssign);
+      use = std::max(use, Use::kFollow);
       if (cast<Expr>(parent)->isGLValue()) continue;
       return use;
     }
@@ -95,7 +104,11 @@ Use Uses::of(const Expr* lvalue, const FunctionDecl* function) {
         if (variable == nullptr || variable->getInit() != lvalue) continue;
         const bool is_local = variable->hasLocalStorage() &&
                               variable->getType()->isReferenceType() && !variable->isImplicit();
-        return is_local ? std::max(use, through(variable, function)) : Use::kEscape;
+        if (is_named != nullptr) *is_named = true;
+        // By the time that untraced code reads a variable, only the element itself is sure to be
+        // right.
+        return is_local && through(variable, function) <= Use::kFollow ? Use::kFollow
+                                                                       : Use::kEscape;
       }
     }
     const bool is_done = isa<CastExpr>(parent) ? !lvalue->getType()->isPointerType()
@@ -108,7 +121,7 @@ Use Uses::of(const Expr* lvalue, const FunctionDecl* function) {
 Use Uses::through(const ValueDecl* reference, const FunctionDecl* function) {
   const auto [known, is_new] = references_.try_emplace({reference, function}, Use::kEscape);
   if (!is_new) return known->second;
-  Use use = Use::kRead;
+  Use use = Use::kCopy;
   walk(function->getBody(), [&](const Stmt* node) {
     const auto* name = dyn_cast<DeclRefExpr>(node);
     const auto* binding = name != nullptr ? dyn_cast<BindingDecl>(name->getDecl()) : nullptr;
@@ -121,7 +134,7 @@ Use Uses::through(const ValueDecl* reference, const FunctionDecl* function) {
     if (is_it) use = std::max(use, of(cast<Expr>(node), function));
     return true;
   });
-  return references_[{reference, function}] = use == Use::kAssign ? Use::kShare : use;
+  return references_[{reference, function}] = use;
 }
 
 }  // namespace dy2st::rewriter

@@ -119,11 +119,7 @@ Number number_in(const Handle& handle) {
   const Kind kind = kind_of(type_of(handle).dtype);
   if (!recording) return from_graph(*eager_array(handle), kind);
   Tracer& tracer = Tracer::current();
-  // The tensor's own variable may be written while the number is in flight.
-  const Var value = vars_of(tracer, {{&handle}})[0];
-  const Var var = tracer.tape.new_var(tracer.tape.type(value));
-  tracer.tape.append(Code::kCopy, {}, var, {&value, 1});
-  return tracer.unknown(kind, var, kAnySerial);
+  return tracer.unknown_copy(kind, vars_of(tracer, {{&handle}})[0], kAnySerial);
 }
 
 Number extent_of(const Handle& handle, int axis) {

@@ -73,7 +73,9 @@ void Tracer::refuse(const std::string& message) {
   std::rethrow_exception(refusal_);
 }
 
-bool Tracer::has_pending() const { return tape.can_fail() || tape.borrows() || !memory.empty(); }
+bool Tracer::has_pending() const {
+  return tape.can_fail() || tape.borrows() || !memory.empty() || lists.has_aliases();
+}
 
 void Tracer::settle(std::string_view what) {
   poll();

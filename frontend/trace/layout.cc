@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <deque>
+#include <functional>
 #include <span>
 #include <sstream>
 #include <utility>
@@ -225,6 +226,12 @@ std::optional<size_t> offset_in(const Layout& layout, std::byte* container, cons
     return within < bytes.size();
   });
   return is_inside ? std::optional(offset) : std::nullopt;
+}
+
+bool is_spare_room(const Layout& layout, std::byte* container, const void* address) {
+  return !layout.is_deque &&
+         std::less_equal<const void*>()(pointer_at(container + sizeof(void*)), address) &&
+         std::less<const void*>()(address, pointer_at(container + (2 * sizeof(void*))));
 }
 
 Leaves leaves_of(const Layout& layout, std::byte* object, bool references) {

@@ -76,6 +76,9 @@ std::byte* element_of(const Layout& layout, std::byte* container, size_t index);
 /// How many bytes of elements come before the address; nothing if it is in none.
 std::optional<size_t> offset_in(const Layout& layout, std::byte* container, const void* address);
 
+/// Whether the address is in what a vector has reserved after its elements.
+bool is_spare_room(const Layout& layout, std::byte* container, const void* address);
+
 /// An indivisible part. A vector is a leaf for its length and an optional is one for its flag;
 /// their contents follow them.
 struct Leaf {

@@ -20,6 +20,12 @@ Number Tracer::unknown(Kind kind, Var var, Serial origin) {
   return number;
 }
 
+Number Tracer::unknown_copy(Kind kind, Var var, Serial origin) {
+  const Var copy = tape.new_var(tape.type(var));
+  tape.append(Code::kCopy, {}, copy, {&var, 1});
+  return unknown(kind, copy, origin);
+}
+
 void Tracer::follow(Number& number, const Number& other) {
   number.slot_ = flow.add_slot(Role::kNumber, &number, flow.now());
   flow.slot(number.slot_).kind = other.kind();
@@ -56,7 +62,7 @@ SlotId Tracer::exact_entry(const void* address, Kind kind, bool for_writing) {
 }
 
 Number Tracer::read(const void* address, Kind kind) {
-  if (lists.has_overwritten()) lists.before_reading(address);
+  if (lists.guards_reads()) lists.before_reading(address);
   const SlotId entry = exact_entry(address, kind, false);
   return entry != 0 ? read_entry(entry) : load(address, kind);
 }
@@ -65,10 +71,7 @@ Number Tracer::read_entry(SlotId entry) {
   const Kind kind = flow.slot(entry).kind;
   const State state = flow.slot(entry).state;
   if (state.known || state.var == 0) return {kind, state.bits};
-  // The entry's own variable may be written while this value is still in flight.
-  const Var var = tape.new_var(tape.type(state.var));
-  tape.append(Code::kCopy, {}, var, {&state.var, 1});
-  Number number = unknown(kind, var, state.origin);
+  Number number = unknown_copy(kind, state.var, state.origin);
   if (state.has_wrapped) mark_wrapped(number);
   return number;
 }
@@ -151,15 +154,14 @@ void Tracer::publish(const Memory::Entries& entries, bool for_writing, std::stri
 }
 
 void Tracer::publish(const LocalObject& object, bool for_writing, const char* what) {
+  if (lists.guards_reads()) lists.before_reading(object.address);
   if (memory.empty()) return;
-  if (lists.has_overwritten()) lists.before_reading(object.address);
   publish(memory.within(object, true), for_writing, what);
   publish(memory.on_heap(object.layout->hidden_kinds), for_writing, what);
 }
 
 void Tracer::publish_kinds(unsigned kinds, const char* what) {
-  // A pointer to a number may lead to an element that a list has since replaced.
-  if (lists.has_overwritten()) kinds |= staged::kListBit;
+  if (lists.may_have_replaced(kinds)) kinds |= staged::kListBit;
   Memory::Entries entries = memory.all();
   entries.erase(std::ranges::remove_if(entries,
                                        [&](SlotId entry) {
@@ -178,9 +180,9 @@ void Tracer::watch(const LocalObject& object, bool for_writing, const char* what
   watches_.push_back({frame, object, for_writing, what});
 }
 
-void Tracer::modify(const LocalObject& target, const char* what) {
+void Tracer::modify_now(const LocalObject& target, const char* what) {
   poll();
-  if (!lists.empty()) lists.before_modifying(target.address);
+  if (!lists.empty()) lists.before_writing(target.address);
   // What it refers to may be anywhere.
   const Serial birth = target.layout->has_references ? 0 : memory.birth_of(target.address);
   if (!flow.is_private(birth)) need_host({Need::Reason::kEffect, what});
@@ -190,9 +192,28 @@ void Tracer::modify(const LocalObject& target, const char* what) {
     for_each_block(*target.layout, target.address, true,
                    [&](std::byte* first, size_t size) { before_writing(first, size, what); });
   }
+  publish(target, true, what);
+}
+
+void Tracer::modify(const LocalObject& target, const char* what) {
+  modify_now(target, what);
   watch(target, true, what);
   // The rest of the statement comes before the write, and must not leave a failure pending.
-  if (birth == 0) frame->modifying = true;
+  if (target.layout->has_references || memory.birth_of(target.address) == 0)
+    frame->modifying = true;
+}
+
+bool Tracer::will_modify(const void* address) const {
+  return frame->watching && std::ranges::any_of(watches_, [&](const Watch& watch) {
+           const auto holds = [&](std::byte* first, size_t size) {
+             return static_cast<size_t>(static_cast<const std::byte*>(address) - first) < size;
+           };
+           const LocalObject& object = watch.object;
+           // What is written through an iterator may be anywhere.
+           return watch.frame == frame && watch.for_writing &&
+                  (object.size == 0 || holds(object.address, object.size) ||
+                   any_block(*object.layout, object.address, true, holds));
+         });
 }
 
 void Tracer::unwatch(const void* frame_or_object) {
@@ -254,7 +275,6 @@ void Tracer::receive(staged::Carry* carry, int index, std::byte* object) {
 
 void Tracer::send(staged::Carry::Place place, const std::byte* first, size_t size,
                   std::string_view what) {
-  if (lists.has_overwritten()) lists.before_reading(first);
   const Memory::Entries entries = memory.overlapping(first, size);
   const auto is_stuck = [&](SlotId entry) {
     const Slot& slot = flow.slot(entry);

@@ -80,8 +80,9 @@ void Tracer::clear(Handle& handle) {
 void Tracer::copy(Handle& to, const Handle& from) {
   if (&to == &from) return;
   poll();
+  if (lists.guards_reads()) lists.before_copying(&from);
   require_one_type(from, nullptr);
-  if (lists.has_overwritten()) lists.before_reading(&from);
+
   const SlotId source = slot_of(from);
   const SlotId target = writable_slot(to);
   const State state = flow.slot(source).state;
@@ -91,21 +92,32 @@ void Tracer::copy(Handle& to, const Handle& from) {
       !flow.is_in_loop_since(flow.slot(source).birth)) {
     return flow.share_base(target, flow.slot(source).base, site());
   }
-  const Var value = flow.var_of(source);
-  const Var var = flow.begin_write(target, &tape.type(value), site());
-  tape.append(Code::kCopy, {}, var, {&value, 1});
+  give(to, flow.var_of(source));
   flow.slot(target).state.may_borrow = state.may_borrow;
-  if (state.presence == Presence::kPresent) return;
+  if (state.presence == Presence::kMaybe) define_if(to, defined_flag(source));
+}
 
-  flow.ensure_tag(target);
-  const Slot& slot = flow.slot(target);
-  const auto index = static_cast<int32_t>(std::ranges::find(slot.vars, var) - slot.vars.begin());
+void Tracer::give(Handle& to, Var value) {
+  const Var var = flow.begin_write(writable_slot(to), &tape.type(value), site());
+  tape.append(Code::kCopy, {}, var, {&value, 1});
+}
+
+Var Tracer::defined_flag(SlotId id) {
+  const Var tag = flow.slot(id).tag;
+  return primitive(Op::kCast, {&tag, 1}, {int64_t{0}});
+}
+
+void Tracer::define_if(Handle& handle, Var is_defined) {
+  const SlotId id = writable_slot(handle);
+  flow.ensure_tag(id);
+  const Slot& slot = flow.slot(id);
+  const auto index =
+      static_cast<int32_t>(std::ranges::find(slot.vars, slot.state.var) - slot.vars.begin());
   const Var tag = slot.tag;
-  const Var defined = primitive(Op::kCast, {&flow.slot(source).tag, 1}, {int64_t{0}});
   const Var selected = primitive(
-      Op::kSelect, {{defined, var_of(Number::of(index + 1)), var_of(Number::of(int32_t{0}))}});
+      Op::kSelect, {{is_defined, var_of(Number::of(index + 1)), var_of(Number::of(int32_t{0}))}});
   tape.append(Code::kCopy, {}, tag, {&selected, 1});
-  flow.assume(target, Presence::kMaybe);
+  flow.assume(id, Presence::kMaybe);
 }
 
 void Tracer::move(Handle& to, Handle& from) {
@@ -179,12 +191,12 @@ void Tracer::check(std::span<const Var> operands, Complaint complaint) {
 }
 
 Number Tracer::is_defined(const Handle& handle) {
-  if (lists.has_overwritten()) lists.before_reading(&handle);
+  if (lists.guards_reads()) lists.before_reading(&handle);
   const Slot& slot = flow.slot(slot_of(handle));
   if (slot.state.presence != Presence::kMaybe) {
     return Number::of(slot.state.presence == Presence::kPresent);
   }
-  return unknown(Kind::kBool, primitive(Op::kCast, {&slot.tag, 1}, {int64_t{0}}), kAnySerial);
+  return unknown(Kind::kBool, defined_flag(slot_of(handle)), kAnySerial);
 }
 
 const runtime::ArrayPtr& Tracer::host_array(const Handle& handle, std::string_view reader) {

@@ -105,6 +105,12 @@ class Tracer {
   void copy(Handle& to, const Handle& from);
   void move(Handle& to, Handle& from);
   void clear(Handle& handle);
+  /// Makes the handle hold a copy of the variable.
+  void give(Handle& to, Var value);
+  /// Leaves a handle that was just written undefined, unless the bool[] holds.
+  void define_if(Handle& handle, Var is_defined);
+  /// The bool[] for a tensor that may be undefined.
+  Var defined_flag(SlotId id);
   /// Whether the handle is part of a static call; throws if that is another thread's.
   bool owns(const Handle& handle) const {
     if (handle.slot_ != 0 && handle.tracer_ != id_) [[unlikely]]
@@ -115,7 +121,7 @@ class Tracer {
   SlotId writable_slot(Handle& handle) { return owns(handle) ? handle.slot_ : adopt(handle); }
   /// The slot of a tensor that is defined and has one type.
   SlotId readable_slot(const Handle& handle) {
-    if (lists.has_overwritten()) [[unlikely]]
+    if (lists.guards_reads()) [[unlikely]]
       lists.before_reading(&handle);
     const SlotId id = slot_of(handle);
     const State& state = flow.slot(id).state;
@@ -142,6 +148,8 @@ class Tracer {
 
   // Numbers (numbers.cc).
   Number unknown(Kind kind, Var var, Serial origin);
+  /// The same, of a copy, since `var` may be written while the number is in flight.
+  Number unknown_copy(Kind kind, Var var, Serial origin);
   Var var_of(const Number& number);
   void assign(Var var, const Number& number);
   Serial origin_of(const Number& number) const;
@@ -162,8 +170,11 @@ class Tracer {
   /// code that uses it runs only once all its arguments are evaluated.
   void watch(const LocalObject& object, bool for_writing, const char* what);
   void unwatch(const void* frame_or_object);
-  /// Comes before untraced code writes an object.
+  /// Comes before untraced code writes an object: at once, or later in the statement.
+  void modify_now(const LocalObject& target, const char* what);
   void modify(const LocalObject& target, const char* what);
+  /// Whether untraced code is yet to write there in this statement.
+  bool will_modify(const void* address) const;
   void publish_watched(const staged::Frame& caller);
   /// Gives an optional a payload of zeros, and its flag an entry.
   SlotId engage(void* flag, const Layout& optional);

@@ -50,6 +50,7 @@ class Handle {
 
   /// False where the array is all there is to this handle.
   bool traced() const { return recording || slot_ != 0; }
+  bool has_slot() const { return slot_ != 0; }
   const std::shared_ptr<runtime::Array>& array() const { return array_; }
   std::shared_ptr<runtime::Array>& array() { return array_; }
 

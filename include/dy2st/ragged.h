@@ -59,11 +59,11 @@ class RaggedTensor {
   RaggedTensor() : splits_(1) {}
   /// Of ragged rank 0.
   RaggedTensor(const Tensor& dense) : values_(dense) {}
+  // A move copies, since a tensor-dependent path could not take the partitions away.
   RaggedTensor(const RaggedTensor&) = default;
-  RaggedTensor(RaggedTensor&&) = default;
   // Only lvalues, since `r[0] = v` would write to a temporary.
   RaggedTensor& operator=(const RaggedTensor&) & = default;
-  RaggedTensor& operator=(RaggedTensor&&) & = default;
+
   ~RaggedTensor() = default;
 
   // These cut the first axis of `values` into rows. They throw Error for a bad partition.

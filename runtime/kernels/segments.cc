@@ -65,6 +65,38 @@ class Window {
   }
 };
 
+/// Threads share the work, and not the segments, which may be far from equal.
+template <class Reduce>
+void share(const int64_t* splits, int64_t first, int64_t last, int64_t width, Reduce reduce) {
+  constexpr int64_t kSegmentCost = 48;  // In rows.
+  const auto work_before = [&](int64_t segment) {
+    return splits[segment] - splits[first] + ((segment - first) * kSegmentCost);
+  };
+  const auto segment_at = [&](int64_t work) {
+    return *std::ranges::lower_bound(std::views::iota(first, last + 1), work, {}, work_before);
+  };
+  parallel_for(work_before(last), work_before(last) * width,
+               [&](int64_t begin, int64_t end) { reduce(segment_at(begin), segment_at(end)); });
+}
+
+/// Adds the two halves of each term apart, since 32 bits hold the sums of this many of them.
+int64_t wide_sum(const int32_t* in, int64_t count) {
+  constexpr int64_t kSafeTerms = 1 << 15;
+  int64_t total = 0;
+  for (int64_t start = 0; start < count; start += kSafeTerms) {
+    const int64_t end = std::min(start + kSafeTerms, count);
+    uint32_t wrapped = 0;
+    int32_t high = 0;
+#pragma omp simd reduction(+ : wrapped, high)
+    for (int64_t i = start; i < end; ++i) {
+      wrapped += static_cast<uint32_t>(in[i]);
+      high += in[i] >> 16;
+    }
+    total += (int64_t{high} * 65536) + (wrapped - (static_cast<uint32_t>(high) << 16U));
+  }
+  return total;
+}
+
 template <class T>
 class SegmentReducer {
  public:
@@ -101,18 +133,9 @@ class SegmentReducer {
   bool is_ordered() const { return std::is_floating_point_v<T> && op_ == Op::kSum; }
   int64_t length(int64_t segment) const { return splits_[segment + 1] - splits_[segment]; }
 
-  /// Threads share the work, and not the segments, which may be far from equal.
   void share_segments(int64_t first, int64_t last) const {
-    constexpr int64_t kSegmentCost = 48;  // In rows.
-    const auto work_before = [&](int64_t segment) {
-      return splits_[segment] - splits_[first] + ((segment - first) * kSegmentCost);
-    };
-    const auto segment_at = [&](int64_t work) {
-      return *std::ranges::lower_bound(std::views::iota(first, last + 1), work, {}, work_before);
-    };
-    parallel_for(work_before(last), work_before(last) * width_, [&](int64_t begin, int64_t end) {
-      reduce_range(segment_at(begin), segment_at(end));
-    });
+    share(splits_, first, last, width_,
+          [&](int64_t begin, int64_t end) { reduce_range(begin, end); });
   }
 
   void share_blocks(int64_t segment) const {
@@ -240,8 +263,19 @@ class SegmentReducer {
 
 void reduce_segments(const Array& result, Operands operands, const Attributes& attributes) {
   if (result.numel() == 0) return;
-  const ArrayPtr x = contiguous(*operands[0]);
+  ArrayPtr x = contiguous(*operands[0]);
   const ArrayPtr splits = contiguous(*operands[1]);
+  if (x->type().dtype != result.type().dtype) {
+    const int64_t count = result.type().extents[0];
+    if (result.numel() == count && x->numel() >= 2 * kWidestWindow * count) {
+      const int64_t* at = elements<int64_t>(*splits);
+      return share(at, 0, count, 1, [&](int64_t i, int64_t end) {
+        for (; i < end; ++i)
+          elements<int64_t>(result)[i] = wide_sum(elements<int32_t>(*x) + at[i], at[i + 1] - at[i]);
+      });
+    }
+    x = evaluate(Op::kCast, {{&x}}, {static_cast<int64_t>(int64)});
+  }
   visit_dtype(x->type().dtype, [&]<class T>(T) {
     SegmentReducer<T>(static_cast<Op>(attributes[0]), *x, elements<int64_t>(*splits), result).run();
   });

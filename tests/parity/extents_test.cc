@@ -179,6 +179,18 @@ TEST(Extents, TheHostMayNeedASize) {
   for (const Tensor& x : kSigns) EXPECT_THAT(fast(x), AllClose(fn(x), 0, 0));
 }
 
+Tensor quicksort(const Tensor& x) {
+  if (x.size(0) <= 1) return x;
+  const Tensor rest = x[Slice(1)];
+  return concat({quicksort(rest[rest < x[0]]), x[Slice(0, 1)], quicksort(rest[rest >= x[0]])});
+}
+
+TEST(Extents, RecursionOnSizesSplitsAtEachLevel) {
+  const auto fast = to_static(quicksort);
+  EXPECT_THAT(fast(f32({3, 1, 4, 1, 5})), AllClose(f32({1, 1, 3, 4, 5}), 0, 0));
+  EXPECT_LT(fast.stats().ops, 1000);
+}
+
 TEST(Extents, ASizeThatChangesOnEveryTripCannotReachTheHost) {
   const auto fn = [](Tensor x) {
     while (sum(x) > 5) x = x[Slice(std::string(x[x > 1].size(0), ' ').find(' ') + 1)];

@@ -2,12 +2,16 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <numeric>
+#include <queue>
 #include <ranges>
 #include <span>
 #include <sstream>
+#include <stack>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -277,16 +281,167 @@ TEST(Lists, GoBackToTheHostForOtherCode) {
   for (const Tensor& n : kCounts) EXPECT_THAT(fast(n), AllClose(fn(n), 0, 0));
 }
 
-TEST(Lists, AReferenceThatOutlivesItsGraphMustNotChange) {
-  const auto fn = [](const Tensor& n) {
-    Tensors items = {n};
-    if (n > 0) items.push_back(n + 1);
-    const Tensor& last = items.back();
-    std::ostringstream() << last;
-    items.back() += 1;
-    return last * 2;
+/// It may split the graph, but is not refused.
+template <class F>
+void expect_agreement(F fn) {
+  const auto fast = to_static(fn);
+  for (const Tensor& n : kCounts) EXPECT_THAT(fast(n), AllClose(fn(n), 0, 0)) << n;
+}
+
+TEST(Lists, AReferenceFollowsItsElementOutOfTheGraph) {
+  expect_agreement([](const Tensor& n) {
+    std::vector<Step> items = {{n, 1, 2}};
+    if (n > 0) items.push_back({n + 1, 3, 4});
+    Step& last = items.back();
+    std::ostringstream() << last.x;
+    items.back().x += 1;
+    items.back().weight = 7;
+    const Step seen = last;
+    ++last.age;
+    last.x *= last.weight;
+    const Step after = items.back();
+    items.pop_back();
+    return std::tuple(seen, after);
+  });
+  expect_agreement([](const Tensor& n) {
+    std::vector<double> items = {1, 2};
+    const int k = n.item<int>() % 2;
+    const double& older = items[1];
+    items[k] = 5;
+    const double& chosen = items[1 - k];
+    std::vector<double> moved = std::move(items);
+    moved[1 - k] += 3;
+    return std::tuple(older + 0, chosen + 0);
+  });
+}
+
+TEST(Lists, ACopyOfAnElementHoldsNothingUp) {
+  expect_agreement([](const Tensor& n) {
+    std::vector<double> items = {3, 1, 2};
+    const int k = n.item<int>() % 2;
+    const double pivot = items[k + 1];
+    std::sort(items.begin(), items.end());
+    std::fill(items.begin() + 1, items.end(), items[(n + 1).item<int>() % 3] * 2);
+    if (n > 1) items.push_back(pivot);
+    if (items.back() > 0) items = {items[k], 4};
+    Tensors tensors = {n, n + 1};
+    tensors.assign(3, tensors[(n + 1).item<int>() % 2]);
+    std::vector<std::array<int, 2>> pairs(2);
+    pairs[(n + 1).item<int>() % 2].fill(3);
+    return std::tuple(pivot, items, tensors, pairs);
+  });
+}
+
+TEST(Lists, AreCopiedAfterAnElementIsReplaced) {
+  const auto fn = [](Tensor n) {
+    Tensors items = {n, n + 1, n + 2};
+    for (; n > 0; n -= 1) {
+      items[n.item<int>() % 3] = n * 9;
+      Tensors next = items;
+      next.push_back(n);
+      items = next;
+    }
+    return items;
   };
-  expect_refused(fn, i64(1), "a reference to it outlived its graph");
+  expect_one_graph(fn, kCounts, {}, kLoop);
+}
+
+TEST(Lists, MayHoldUndefinedTensors) {
+  const auto fn = [](Tensor n) {
+    Tensors slots(3);
+    Tensors seen;
+    for (; n > 0; n -= 1) {
+      const int k = n.item<int>() % 3;
+      seen.push_back(slots[k]);
+      slots[k] = slots[k].defined() ? slots[k] + n : n;
+    }
+    int defined = 0;
+    for (const Tensor& item : seen) defined = (2 * defined) + (item.defined() ? 1 : 0);
+    return defined;
+  };
+  expect_one_graph(fn, {i64(5), i64(2)}, {"3", "0"}, kLoop);
+}
+
+TEST(Lists, PointersSeeWhatIsAddedOrShifted) {
+  expect_agreement([](const Tensor& n) {
+    std::vector<double> grown = {0, 0};
+    grown.resize(1);
+    const double* room = grown.data();
+    grown.push_back(n.item<double>());
+    const double added = room[1];
+    std::vector<double> window = {1, 2, 3};
+    const double* first = window.data();
+    if (n > 1) {
+      window.erase(window.begin());
+      window.push_back(9);
+    }
+    const double shifted = *first;
+    std::vector<std::reference_wrapper<const double>> references;
+    references.emplace_back(window[n.item<int>() % 2]);
+    window[0] = window[1] = 5;
+    return std::tuple(added, shifted, references[0].get() + 0);
+  });
+}
+
+int next_ticket = 0;
+
+TEST(Lists, ContainersOnTheHostBehaveAsEver) {
+  struct Ticket {
+    int number = next_ticket++;
+  };
+  expect_agreement([](const Tensor& n) {
+    next_ticket = 0;
+    std::vector<Ticket> tickets(n.numel() + 1);
+    tickets.resize(4);
+    Tensors items = {n, n + 1};
+    Tensors copies;
+    for (auto it = items.cbegin(); it != items.cend(); ++it)
+      copies.push_back(std::move(*it));  // NOLINT
+    Tensors others = {n + 5, n + 6};
+    Tensor total = n;
+    for (const Tensor& item : items) {
+      items.swap(others);
+      total = total * 10 + item;
+    }
+    std::vector<Step> steps;
+    steps.emplace_back(n, 1, 2.5);
+    return std::tuple(tickets, items, copies, total, steps);
+  });
+}
+
+TEST(Lists, StacksQueuesAndSearches) {
+  const auto fn = [](const Tensor& n) {
+    std::queue<int> frontier;
+    std::stack<Tensor> path;
+    std::vector<int> visited;
+    frontier.push(n.item<int>());
+    while (!frontier.empty()) {
+      const int node = frontier.front();
+      frontier.pop();
+      if (std::find(visited.begin(), visited.end(), node) != visited.end()) continue;
+      visited.push_back(node);
+      frontier.emplace(node * 2 % 11);
+      path.push(path.empty() ? n : path.top() + node);
+      if (std::count(visited.begin(), visited.end(), 4) > 0 && path.size() > 2) path.pop();
+    }
+    return std::tuple(visited, path.top());
+  };
+  expect_one_graph(fn, kCounts, {}, kLoop);
+}
+
+TEST(Lists, ALoopUntilThereAreAFewIsOneGraph) {
+  const auto fn = [](Tensor n) {
+    Tensors kept;
+    while (kept.size() < 3) {
+      n += 1;
+      if (n % 4 == 0) kept.push_back(n);
+    }
+    Tensor rest = arange(5) * 3 % 5;
+    for (int64_t dropped = 0; dropped < 4; dropped += 5 - rest.size(0))
+      rest = rest[rest != (n + rest.size(0)) % 5][Slice(1)];
+    return concat({concat(kept), rest});
+  };
+  expect_one_graph(fn, kCounts, {}, kLoop);
 }
 
 TEST(Lists, OfMixedTypesCanBeFilledButNotReadInTheGraph) {

@@ -57,6 +57,17 @@ TEST(Ragged, Basics) {
        "-9 -9 -9 -9 -9 -9 -9 -9 [0]"});
 }
 
+TEST(Ragged, IsMovedAndChosenUnderATensorCondition) {
+  const auto fn = [](const Tensor& lengths) {
+    RaggedTensor r = rows_of(lengths);
+    RaggedTensor other = r * 2;
+    const Tensor chosen = sum(lengths[0] > 0 ? r : other, 1).to_tensor();
+    if (lengths[1] > 0) r = std::move(other);  // NOLINT(performance-move-const-arg)
+    return Tensors{chosen, r.to_tensor()};
+  };
+  expect_one_graph(fn, kLengths);
+}
+
 TEST(Ragged, LoopOverRows) {
   expect_one_graph(loop_over_ragged_rows, kLengths, {"[] 89", "[] 0", "[] 789"}, kLoop);
 }

@@ -22,6 +22,7 @@ void expect_each_as_a_tensor(int64_t width) {
   for (const int64_t length : {129, 4096, 9000, 1}) splits.push_back(splits.back() + length);
   const ArrayPtr x = random<T>({splits.back(), width}, Layout::kPadded);
   for (const Op op : {Op::kSum, Op::kMax, Op::kMin}) {
+    if (op == Op::kSum && std::is_same_v<T, int32_t>) continue;  // That widens.
     std::vector<T> expected;
     for (size_t i = 1; i < splits.size(); ++i) {
       const ArrayPtr rows =
@@ -37,6 +38,20 @@ TEST_P(Segments, EachIsReducedAsATensorOfItsRowsIs) {
     expect_each_as_a_tensor<float>(width);
     expect_each_as_a_tensor<double>(width);
     expect_each_as_a_tensor<int32_t>(width);
+    expect_each_as_a_tensor<int64_t>(width);
+  }
+}
+
+TEST_P(Segments, Int32IsSummedAsInt64) {
+  using Limits = std::numeric_limits<int32_t>;
+  for (const int32_t extreme : {Limits::min(), Limits::max(), -1}) {
+    for (const int64_t length : {3, 100'003}) {
+      std::vector<int32_t> terms(length + 1, extreme);
+      terms.back() = 7;
+      EXPECT_TRUE(holds<int64_t>(
+          reduce_segments(Op::kSum, make<int32_t>(terms), {0, length, length, length + 1}),
+          {extreme * length, 0, 7}));
+    }
   }
 }
 

@@ -1,11 +1,10 @@
 // References to the elements of a list: those that the graph made, and those that are older.
 #include <algorithm>
-#include <exception>
 #include <new>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "dy2st/error.h"
 #include "frontend/trace/lists/lists.h"
 #include "frontend/trace/tracer.h"
 
@@ -14,16 +13,13 @@ namespace {
 
 using Operands = HostCall::Operands;
 using runtime::ArrayPtr;
-
-Handle& handle_in(const List::Column& column, std::byte* element) {
-  return *std::launder(reinterpret_cast<Handle*>(element + column.offset));
-}
+using Use = staged::Element::Use;
 
 size_t offset_in(const Alias& alias, const void* address) {
   return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(alias.bytes.data());
 }
 
-/// Stands in for an element that is gone, to which a reference is still in scope.
+/// Stands in for a tensor that is undefined, or gone while a reference to it is still in scope.
 ArrayPtr blank(runtime::Type type) {
   std::ranges::replace(type.extents, runtime::kDynamic, 0);
   ArrayPtr array = runtime::Array::allocate(std::move(type));
@@ -43,25 +39,33 @@ void Lists::load(Alias& alias, int64_t leaf) {
              if (!runs[number].has(position)) return blank(*column.type);
              Cell cell = runs[number].get(position, leaf);
              if (column.kind) return to_array({*column.kind, cell.bits});
-             if (!cell.array) throw Error(std::string(kUndefinedMessage));
-             return std::move(cell.array);
+             return cell.array ? std::move(cell.array) : blank(*column.type);
            });
   std::byte* element = alias.bytes.data();
   if (column.kind) {
     return tracer_.write_entry(tracer_.entry_at(element + column.offset, *column.kind),
                                tracer_.unknown(*column.kind, value, kSizeOrigin));
   }
-  const SlotId target = tracer_.writable_slot(handle_in(column, element));
-  tracer_.tape.append(Code::kCopy, {},
-                      tracer_.flow.begin_write(target, &*column.type, tracer_.site()), {&value, 1});
+  tracer_.give(column.handle_in(element), value);
+  if (!column.may_be_undefined) return;
+  const runtime::Type flag{bool_, {}};
+  tracer_.define_if(column.handle_in(element),
+                    call(Code::kQuery, "test an element", {{tracer_.var_of(alias.position)}}, &flag,
+                         [number = alias.list->number, leaf](ListRuns& runs, Operands operands) {
+                           const int64_t position = integer_in(operands[0]);
+                           return to_array(Number::of(runs[number].has(position) &&
+                                                      runs[number].get(position, leaf).array));
+                         }));
 }
 
-Alias* Lists::make_alias(const ListPtr& list, const Number& position) {
+Alias* Lists::make_alias(const ListPtr& list, const Number& position, Use use) {
   Alias& alias = *aliases_.emplace_back(std::make_unique<Alias>());
   alias.list = list;
   alias.position = position;
   alias.bytes.resize(list->layout->size);
-  alias.exceptions = std::uncaught_exceptions();
+  alias.columns = list->columns;
+  alias.use = use;
+  alias.frame = tracer_.frame;
   std::byte* element = alias.bytes.data();
   tracer_.memory.stand_ins.push_back(
       {element, alias.bytes.size(), list->layout->parts.data(), tracer_.flow.now()});
@@ -76,8 +80,7 @@ void Lists::write_through(Alias& alias, int64_t leaf) {
   List& list = *alias.list;
   if (leaf < 0 || !can_pass(list.columns[leaf], alias.bytes.data())) {
     tracer_.refuse(
-        {Need::Reason::kEffect,
-         absl::StrCat("storing a tensor that may be undefined or borrowed in `", list.name, "`")});
+        {Need::Reason::kEffect, absl::StrCat("storing a borrowed tensor in `", list.name, "`")});
   }
   Payload payload{{tracer_.var_of(alias.position)}, {}};
   add_leaf(list, leaf, alias.bytes.data(), payload);
@@ -96,16 +99,24 @@ void Lists::after_writing(std::initializer_list<const void*> addresses) {
   for (const void* address : addresses) {
     for (const std::unique_ptr<Alias>& alias : aliases_) {
       const size_t offset = offset_in(*alias, address);
-      if (alias->is_cut_off || offset >= alias->bytes.size()) continue;
-      write_through(*alias,
-                    written.emplace_back(alias.get(), alias->list->column_at(offset)).second);
+      if (offset >= alias->bytes.size()) continue;
+      if (alias->list) {
+        write_through(*alias,
+                      written.emplace_back(alias.get(), alias->list->column_at(offset)).second);
+      } else if (alias->original != nullptr && !is_copying_leaf_) {
+        const auto column = std::ranges::find(alias->columns, offset, &List::Column::offset);
+
+        if (column != alias->columns.end())
+          copy_leaf(*column, alias->original, alias->bytes.data());
+      }
     }
   }
   // Any other reference into the list may be to the same element.
   for (const auto& [alias, leaf] : written) {
     const List& list = *alias->list;
     for (const std::unique_ptr<Alias>& other : aliases_) {
-      if (other.get() == alias || other->list != alias->list || other->is_cut_off) continue;
+      if (other.get() == alias || other->list != alias->list || other->use == Use::kCopied)
+        continue;
       if (list.columns[leaf].clashes) {
         tracer_.refuse(
             {Need::Reason::kEffect,
@@ -143,8 +154,7 @@ void Lists::enter_loop() {
 void Lists::refuse_stale(const void* address, bool is_write) {
   for (const Bound& bound : live()) {
     const List& list = *bound.list;
-    if ((is_write || list.is_overwritten) && is_staged(list.container) &&
-        offset_in(*list.layout, list.container, address) && !will_retrace(bound)) {
+    if (is_staged(list.container) && list.is_stale(address, is_write) && !will_retrace(bound)) {
       return tracer_.need_host(
           {Need::Reason::kValue,
            absl::StrCat("an older reference or pointer into `", list.name, "`"), kSizeOrigin});
@@ -152,81 +162,65 @@ void Lists::refuse_stale(const void* address, bool is_write) {
   }
 }
 
-void Lists::before_reading(const void* address) { refuse_stale(address, false); }
+void Lists::copy_leaf(const List::Column& column, std::byte* to, std::byte* from) {
+  is_copying_leaf_ = true;
+  const absl::Cleanup done = [&] { is_copying_leaf_ = false; };
+  if (column.kind)
+    return tracer_.write(to + column.offset, tracer_.read(from + column.offset, *column.kind));
+  column.handle_in(to) = column.handle_in(from);
+}
+
+void Lists::before_reading(const void* address) {
+  refuse_stale(address, false);
+  for (const std::unique_ptr<Alias>& alias : aliases_) {
+    if (is_copying_leaf_ || alias->original == nullptr ||
+        offset_in(*alias, address) >= alias->bytes.size())
+      continue;
+    for (const List::Column& column : alias->columns)
+      copy_leaf(column, alias->bytes.data(), alias->original);
+  }
+}
+
+void Lists::before_copying(const void* address) {
+  // The container's own copy constructor is at work, and a parcel will replace what that makes.
+  for (const Bound& bound : live()) {
+    const auto is_its_copy = [&](const std::weak_ptr<List>& sent) {
+      const ListPtr parcel = sent.lock();
+      return parcel && parcel->copied_from == bound.list.get();
+    };
+    if (std::ranges::any_of(parcels_, is_its_copy) && bound.list->is_stale(address, false)) return;
+  }
+  before_reading(address);
+}
 
 void Lists::before_writing(const void* address) { refuse_stale(address, true); }
 
-void Lists::before_modifying(const void* address) {
-  refuse_stale(address, true);
+void Lists::before_replacing(const LocalObject& object) {
   for (const std::unique_ptr<Alias>& alias : aliases_) {
-    if (offset_in(*alias, address) >= alias->bytes.size()) continue;
-    tracer_.refuse({Need::Reason::kEffect, absl::StrCat("library code that changes an element of `",
-                                                        alias->list->name, "`")});
-  }
-}
-
-void Lists::cut_off(Alias& alias, bool was_taken_over, int64_t first_position) {
-  const List& list = *alias.list;
-  alias.is_cut_off = true;
-  for (const List::Column& column : list.columns)
-    alias.last_seen.push_back(read_cell(column, alias.bytes.data()));
-  alias.index = alias.position.bits() - first_position;
-  if (!was_taken_over || std::cmp_greater_equal(alias.index, list.native_size())) return;
-  alias.original = element_of(*list.layout, list.container, alias.index);
-  for (const List::Column& column : list.columns)
-    alias.last_seen.push_back(read_cell(column, alias.original));
-}
-
-void Lists::forget_containers_of(const LocalObject& local) {
-  for (const std::unique_ptr<Alias>& alias : aliases_) {
-    if (alias->original != nullptr && tracer_.memory.owner_of(alias->list->container) == &local)
-      alias->original = nullptr;
-  }
-}
-
-bool Lists::has_changed(const List& list, const std::byte* element, std::span<const Cell> before) {
-  for (int64_t leaf = 0; leaf < list.width(); ++leaf) {
-    const List::Column& column = list.columns[leaf];
-    Cell now = read_cell(column, element);
-    const auto* handle = reinterpret_cast<const Handle*>(element + column.offset);
-    const SlotId id = column.kind             ? tracer_.memory.find(handle)
-                      : tracer_.owns(*handle) ? tracer_.slot_of(*handle)
-                                              : 0;
-    if (id != 0) {
-      const Slot& slot = tracer_.flow.slot(id);
-      if (slot.state.var != 0) return true;
-      if (!column.kind) now.array = slot.state.presence == Presence::kPresent ? slot.base : nullptr;
+    // This statement is done with those that it has passed to a function.
+    const bool is_spent =
+        alias->use == Use::kCopied || (alias->use == Use::kPassed && alias->frame == tracer_.frame);
+    if (alias->list && !is_spent &&
+        static_cast<size_t>(alias->list->container - object.address) < object.size) {
+      return tracer_.need_host({Need::Reason::kValue,
+                                absl::StrCat("replacing `", alias->list->name,
+                                             "` while a reference to an element is in scope"),
+                                kSizeOrigin});
     }
-    if (now.array != before[leaf].array || now.bits != before[leaf].bits) return true;
   }
-  return false;
 }
 
 void Lists::release(Alias* released) {
   const auto found = std::ranges::find(aliases_, released, &std::unique_ptr<Alias>::get);
   const std::unique_ptr<Alias> alias = std::move(*found);
   aliases_.erase(found);
-  const List& list = *alias->list;
   std::byte* element = alias->bytes.data();
-  const std::span<const Cell> seen = alias->last_seen;
-  const bool still_exists =
-      alias->original != nullptr && std::cmp_less(alias->index, list.native_size()) &&
-      element_of(*list.layout, list.container, alias->index) == alias->original;
-  const bool has_diverged =
-      alias->is_cut_off &&
-      (has_changed(list, element, seen) ||
-       (still_exists && has_changed(list, alias->original, seen.subspan(list.width()))));
   tracer_.erase_entries(tracer_.memory.overlapping(element, alias->bytes.size()));
   std::erase_if(tracer_.memory.stand_ins,
                 [&](const LocalObject& object) { return object.address == element; });
-  for (const List::Column& column : list.columns) {
-    if (!column.kind) handle_in(column, element).~Handle();
+  for (const List::Column& column : alias->columns) {
+    if (!column.kind) column.handle_in(element).~Handle();
   }
-  if (!has_diverged || std::uncaught_exceptions() > alias->exceptions) return;
-  tracer_.refuse(absl::StrCat(
-      to_string(tracer_.site()), ": an element of `", list.name,
-      "` changed while a reference to it outlived its graph\n  fix: take a copy of the "
-      "element, or index the container again"));
 }
 
 }  // namespace dy2st::trace

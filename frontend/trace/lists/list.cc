@@ -8,8 +8,6 @@
 
 namespace dy2st::trace {
 
-using detail::Handle;
-
 List::List(const Layout& of_container, staged::ChangeEnd changer, size_t run)
     : layout(&of_container), change(changer), number(run) {
   std::vector<std::byte> element(layout->size);
@@ -38,10 +36,15 @@ void List::admit(int64_t column, const runtime::Type& type) {
   if (was_read) ++revision;
 }
 
+void List::admit_undefined(int64_t column) {
+  if (!std::exchange(columns[column].may_be_undefined, true) && was_read) ++revision;
+}
+
 void List::admit(const List& other) {
   for (int64_t column = 0; column < width(); ++column) {
     const Column& given = other.columns[column];
     if (given.type) admit(column, *given.type);
+    if (given.may_be_undefined) admit_undefined(column);
     if (given.clashes && !std::exchange(columns[column].clashes, true) && was_read) ++revision;
   }
 }
@@ -50,8 +53,11 @@ bool List::read_types() {
   for (int64_t column = 0; !covers_container && column < width(); ++column) {
     if (columns[column].kind) continue;
     for (int64_t index = 0, size = native_size(); index < size; ++index) {
-      const std::byte* leaf = element_of(*layout, container, index) + columns[column].offset;
-      const runtime::ArrayPtr& array = reinterpret_cast<const Handle*>(leaf)->array();
+      const detail::Handle& handle =
+          columns[column].handle_in(element_of(*layout, container, index));
+      const runtime::ArrayPtr& array = handle.array();
+      // One that is on the tape is admitted as the list starts.
+      if (!array && !handle.has_slot()) admit_undefined(column);
       if (!array) continue;
       admit(column, array->type());
       // The graph would not notice that its memory is written.
@@ -60,6 +66,11 @@ bool List::read_types() {
   }
   covers_container = was_read = true;
   return std::ranges::none_of(columns, &Column::clashes);
+}
+
+bool List::is_stale(const void* address, bool is_write) const {
+  if (is_spare_room(*layout, container, address)) return true;
+  return (is_write || is_overwritten) && offset_in(*layout, container, address);
 }
 
 void List::write_back(const ListRun& run) const {
@@ -81,16 +92,15 @@ void List::write_back(const ListRun& run) const {
   repeat(run.added_after(), false, blank.data());
   run.for_each_change([&](int64_t index, int64_t leaf, const Cell& cell) {
     const Column& column = columns[leaf];
-    std::byte* address = element_of(*layout, container, index) + column.offset;
-    if (column.kind) return store(address, {*column.kind, cell.bits});
-    reinterpret_cast<Handle*>(address)->array() = cell.array;
+    std::byte* element = element_of(*layout, container, index);
+    if (column.kind) return store(element + column.offset, {*column.kind, cell.bits});
+    column.handle_in(element).array() = cell.array;
   });
 }
 
 Cell read_cell(const List::Column& column, const std::byte* element) {
-  const std::byte* leaf = element + column.offset;
-  if (column.kind) return {nullptr, load(leaf, *column.kind).bits()};
-  return {reinterpret_cast<const Handle*>(leaf)->array()};
+  if (column.kind) return {nullptr, load(element + column.offset, *column.kind).bits()};
+  return {column.handle_in(element).array()};
 }
 
 }  // namespace dy2st::trace

@@ -12,10 +12,6 @@ namespace {
 using Operands = HostCall::Operands;
 using runtime::ArrayPtr;
 
-const Handle& handle_in(const List::Column& column, const std::byte* element) {
-  return *reinterpret_cast<const Handle*>(element + column.offset);
-}
-
 /// Reads the container itself as the graph runs.
 ListRun::Original in_place(const List& list) {
   return [layout = list.layout, container = list.container, columns = list.columns](int64_t index,
@@ -37,11 +33,16 @@ std::vector<Cell> cells_of(const List& list) {
 }  // namespace
 
 absl::InlinedVector<Cell, 4> Payload::unpack(const Parts& parts, Operands operands) {
-  auto operand = operands.end() - std::ranges::count(parts, true, &Part::is_defined);
+  auto operand = operands.end() - std::ranges::count(parts, Presence::kPresent, &Part::presence) -
+                 (2 * std::ranges::count(parts, Presence::kMaybe, &Part::presence));
   absl::InlinedVector<Cell, 4> cells;
   for (const Part& part : parts) {
     Cell& cell = cells.emplace_back();
-    if (!part.is_defined) continue;
+    if (part.presence < Presence::kPresent) continue;
+    if (part.presence == Presence::kMaybe && !*static_cast<const bool*>(operand++->data)) {
+      ++operand;
+      continue;
+    }
     if (part.kind) {
       cell.bits =
           convert_known(load(operand->data, kind_of(graph_dtype(*part.kind))), *part.kind).bits();
@@ -141,8 +142,8 @@ bool Lists::can_pass(const List::Column& column, const std::byte* element) {
     return std::ranges::all_of(
         entries, [&](SlotId entry) { return tracer_.flow.slot(entry).kind == *column.kind; });
   }
-  const State& state = tracer_.flow.slot(tracer_.slot_of(handle_in(column, element))).state;
-  return state.presence != Presence::kMaybe && state.clash == 0 && !state.may_borrow;
+  const State& state = tracer_.flow.slot(tracer_.slot_of(column.handle_in(element))).state;
+  return state.clash == 0 && !state.may_borrow;
 }
 
 bool Lists::can_pass(const List& list, const std::byte* element) {
@@ -171,9 +172,11 @@ void Lists::add_leaf(List& list, int64_t column, const std::byte* element, Paylo
     return payload.operands.push_back(tracer_.var_of(
         entry != 0 ? tracer_.read_entry(entry) : trace::load(element + leaf.offset, *leaf.kind)));
   }
-  const SlotId id = tracer_.slot_of(handle_in(leaf, element));
-  payload.parts.back().is_defined = tracer_.flow.slot(id).state.presence == Presence::kPresent;
-  if (!payload.parts.back().is_defined) return;
+  const SlotId id = tracer_.slot_of(leaf.handle_in(element));
+  const Presence presence = payload.parts.back().presence = tracer_.flow.slot(id).state.presence;
+  if (presence != Presence::kPresent) list.admit_undefined(column);
+  if (presence < Presence::kPresent) return;
+  if (presence == Presence::kMaybe) payload.operands.push_back(tracer_.defined_flag(id));
   payload.operands.push_back(tracer_.flow.var_of(id));
   list.admit(column, tracer_.tape.type(payload.operands.back()));
 }
@@ -236,7 +239,8 @@ void Lists::assign(const Leaf& target, const Leaf& source) {
   const ListPtr from = open(source.address, *source.layout, source.change);
   if (!can_start(*from)) {
     tracer_.refuse(
-        {Need::Reason::kEffect, "copying a container whose tensors may be undefined or borrowed"});
+        {Need::Reason::kEffect,
+         "copying a container whose tensors are borrowed, or differ by path in dtype or rank,"});
   }
   start(*from);
   from->read_types();
@@ -245,18 +249,27 @@ void Lists::assign(const Leaf& target, const Leaf& source) {
   record_copy(*to, *from);
   mark_started(*to);
   note_overwritten(*to);
-  for (const std::unique_ptr<Alias>& alias : aliases_) {
-    // Assignment keeps references valid, but not positions.
-    if (alias->list == to && !alias->is_cut_off) {
-      tracer_.refuse({Need::Reason::kEffect,
-                      "assigning to a container while a reference to an element is in scope"});
-    }
-  }
 }
 
 void Lists::note_overwritten(List& list) {
-  has_overwritten_ = list.is_changed = true;
+  guards_reads_ = list.is_changed = true;
   if (!std::exchange(list.is_overwritten, true)) ++list.revision;
+}
+
+void Lists::note_resizing(List& list, bool shifts) {
+  list.is_changed = true;
+  if (list.layout->is_deque) return;
+  guards_reads_ = true;
+  if (shifts) note_overwritten(list);
+}
+
+bool Lists::may_have_replaced(unsigned kinds) {
+  return std::ranges::any_of(live(), [&](const Bound& bound) {
+    return bound.list->is_overwritten &&
+           std::ranges::any_of(bound.list->columns, [&](const List::Column& column) {
+             return column.kind && (bit_of(*column.kind) & kinds) != 0;
+           });
+  });
 }
 
 ListPtr Lists::send(const void* container) {
@@ -266,6 +279,9 @@ ListPtr Lists::send(const void* container) {
   auto parcel = std::make_shared<List>(*source->layout, source->change, lists_made_++);
   parcel->covers_container = parcel->is_changed = true;
   parcel->admit(*source);
+  // A move takes the memory along, and with it any pointer into that.
+  parcel->is_overwritten = source->is_overwritten;
+  parcel->copied_from = source.get();
   record_copy(*parcel, *source);
   parcels_.push_back(parcel);
   return parcel;
@@ -285,15 +301,18 @@ void Lists::receive(const ListPtr& parcel, void* container) {
 void Lists::finish(std::span<const ListPtr> taken_over) {
   bound_.clear();
   lists_made_ = 0;
-  has_overwritten_ = false;
+  guards_reads_ = !aliases_.empty();
   for (const std::weak_ptr<List>& sent : std::exchange(parcels_, {})) {
     if (const ListPtr parcel = sent.lock()) parcel->finished = std::move(runs[parcel->number]);
   }
   for (const ListPtr& list : taken_over) list->write_back(runs[list->number]);
   for (const std::unique_ptr<Alias>& alias : aliases_) {
-    if (alias->is_cut_off) continue;
-    cut_off(*alias, std::ranges::count(taken_over, alias->list) != 0,
-            runs[alias->list->number].begin());
+    const ListPtr list = std::exchange(alias->list, nullptr);
+    if (std::ranges::count(taken_over, list) == 0) continue;
+    const ListRun& run = runs[list->number];
+    const auto position = alias->position.as<int64_t>();
+    if (run.has(position))
+      alias->original = element_of(*list->layout, list->container, position - run.begin());
   }
   runs.clear();
 }

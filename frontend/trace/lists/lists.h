@@ -16,24 +16,23 @@ namespace dy2st::trace {
 class Tracer;
 using ListPtr = std::shared_ptr<List>;
 
-/// A copy of an element, to which the user's reference leads. Writes to it go on to the list.
+/// A copy of an element, to which the user's reference leads. Writes to it go on to the list or,
+/// once the graph has run, to the element itself.
 struct Alias {
-  ListPtr list;
+  ListPtr list;  // Null once the graph has run.
+  std::vector<List::Column> columns;
   Number position;
   std::vector<std::byte> bytes;
-  int exceptions = 0;
-  // Once the graph has run, nothing keeps the two alike, so neither may change.
-  bool is_cut_off = false;
+  staged::Element::Use use;
+  const staged::Frame* frame;
   std::byte* original = nullptr;
-  size_t index = 0;
-  std::vector<Cell> last_seen;  // Its own leaves, and then the original's.
 };
 
 /// Leaves as the operands of a call, and how the call makes cells of them.
 struct Payload {
   struct Part {
     std::optional<Kind> kind;
-    bool is_defined = true;
+    Presence presence = Presence::kPresent;  // With kMaybe, a flag comes before the tensor.
   };
   using Parts = std::vector<Part>;
 
@@ -83,17 +82,23 @@ class Lists {
   void finish(std::span<const ListPtr> taken_over);
 
   // References to elements (aliases.cc).
-  Alias* make_alias(const ListPtr& list, const Number& position);
+  Alias* make_alias(const ListPtr& list, const Number& position, staged::Element::Use use);
+  bool has_aliases() const { return !aliases_.empty(); }
   void release(Alias* alias);
-  /// Call before a local dies.
-  void forget_containers_of(const LocalObject& local);
+  /// Call before the containers in an object are moved from or assigned to. It may run the graph.
+  void before_replacing(const LocalObject& object);
   /// These may run the graph: the address may be that of an element that the graph has taken over.
   void before_reading(const void* address);
+  void before_copying(const void* address);
   void before_writing(const void* address);
-  /// The same for a write that the tracer will not see.
-  void before_modifying(const void* address);
+
   void after_writing(std::initializer_list<const void*> addresses);
-  bool has_overwritten() const { return has_overwritten_; }
+  /// Whether `before_reading` has anything to do.
+  bool guards_reads() const { return guards_reads_; }
+  /// The graph adds or removes elements. That `shifts` some to where others were, or does not.
+  void note_resizing(List& list, bool shifts);
+  /// Whether a pointer to a number of these kinds may lead to an element that has been replaced.
+  bool may_have_replaced(unsigned kinds);
 
   ListRuns runs;
 
@@ -117,10 +122,9 @@ class Lists {
   std::vector<Pending> pending_in(const List& list);
   bool can_pass(const List::Column& column, const std::byte* element);
   void add_leaf(List& list, int64_t column, const std::byte* element, Payload& payload);
-  void load(Alias& alias, int64_t column);
+  void load(Alias& alias, int64_t leaf);
   void write_through(Alias& alias, int64_t leaf);
-  void cut_off(Alias& alias, bool was_taken_over, int64_t first_position);
-  bool has_changed(const List& list, const std::byte* element, std::span<const Cell> before);
+  void copy_leaf(const List::Column& column, std::byte* to, std::byte* from);
   bool will_retrace(const Bound& bound);
   void refuse_stale(const void* address, bool is_write);
 
@@ -129,7 +133,8 @@ class Lists {
   std::vector<std::weak_ptr<List>> parcels_;
   std::vector<std::unique_ptr<Alias>> aliases_;
   size_t lists_made_ = 0;
-  bool has_overwritten_ = false;
+  bool guards_reads_ = false;
+  bool is_copying_leaf_ = false;
 };
 
 }  // namespace dy2st::trace

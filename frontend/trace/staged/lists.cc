@@ -48,7 +48,8 @@ ListPtr open(Tracer& tracer, const Sequence& sequence) {
   const bool is_guarded =
       !tracer.flow.in_region() && (tracer.frame->unstaged || tracer.frame->modifying);
   if (!tracer.lists.is_staged(sequence.address) &&
-      (tracer.open_tries > 0 || is_guarded || tracer.is_untracked(sequence.address))) {
+      (tracer.open_tries > 0 || is_guarded || tracer.will_modify(sequence.address) ||
+       tracer.is_untracked(sequence.address))) {
     return nullptr;
   }
   const ListPtr list =
@@ -91,14 +92,14 @@ ListPtr to_change(Tracer& tracer, const Sequence& sequence, const void* element,
     if (list && (element == nullptr ||
                  tracer.lists.can_pass(*list, static_cast<const std::byte*>(element)))) {
       tracer.lists.start(*list);
-      list->is_changed = true;
+
       tracer.flow.favour_unrolling(birth + 1, trace::kAnySerial);
       return list;
     }
   }
   const std::string what = described("changing", sequence);
   tracer.publish(given, false, what);
-  tracer.modify(container, what.c_str());
+  tracer.modify_now(container, what.c_str());
   return nullptr;
 }
 
@@ -132,16 +133,9 @@ void need_one_type(Tracer& tracer, const Sequence& sequence) {
        trace::kSizeOrigin});
 }
 
-void give(Tracer& tracer, Var value, Tensor& result) {
-  const trace::SlotId target = tracer.writable_slot(result.handle());
-  tracer.tape.append(Code::kCopy, {},
-                     tracer.flow.begin_write(target, &tracer.tape.type(value), tracer.site()),
-                     {&value, 1});
-}
-
 }  // namespace
 
-void Element::release() { Tracer::current().lists.release(std::exchange(alias, nullptr)); }
+void Element::release() const { Tracer::current().lists.release(std::exchange(alias, nullptr)); }
 
 namespace list {
 
@@ -164,17 +158,11 @@ Number size(const Sequence& sequence) {
   return tracer.unknown(Kind::kU64, size, trace::kSizeOrigin);
 }
 
-void* find(const Sequence& sequence, Element& element, Use use, Access access,
-           const Number& index) {
+void* find(const Sequence& sequence, const Element& element, Access access, const Number& index) {
   Tracer& tracer = Tracer::current();
-  // Such a reference could not follow its element through a run of the graph.
-  const bool needs_original =
-      use == Use::kShare && (!tracer.flow.in_region() || tracer.allows_breaks());
-  if (needs_original)
-    need_on_host(sequence.address, described("a reference into", sequence).c_str());
   ListPtr list = to_read(tracer, sequence);
   if (!list && !index.known()) {
-    if (!needs_original && !is_counter(tracer, index)) list = open(tracer, sequence);
+    if (!is_counter(tracer, index)) list = open(tracer, sequence);
     if (list && !list->read_types()) list = nullptr;
     if (list) {
       tracer.lists.start(*list);
@@ -195,15 +183,39 @@ void* find(const Sequence& sequence, Element& element, Use use, Access access,
         return trace::to_array(
             Number::of(locate(runs[number], access, trace::integer_in(operands[0]), is_deque)));
       });
-  element.alias =
-      tracer.lists.make_alias(list, tracer.unknown(Kind::kI64, position, trace::kSizeOrigin));
+  element.alias = tracer.lists.make_alias(
+      list, tracer.unknown(Kind::kI64, position, trace::kSizeOrigin), element.use);
   return element.alias->bytes.data();
+}
+
+bool count(const Sequence& sequence, const Number& wanted, Number& result) {
+  Tracer& tracer = Tracer::current();
+  const ListPtr list = to_read(tracer, sequence);
+  if (!list) return false;
+  const auto answer = [number = list->number, from = *list->columns[0].kind, kind = wanted.kind()](
+                          ListRuns& runs, Operands operands) {
+    const trace::ListRun& run = runs[number];
+    const Number given(kind, Payload::unpack({{kind}}, operands)[0].bits);
+    return trace::visit(kind, [&]<class Common>(Common) {
+      int64_t matches = 0;
+      for (int64_t at = run.begin(); at < run.end(); ++at) {
+        matches += Number(from, run.get(at, 0).bits).as<Common>() == given.as<Common>() ? 1 : 0;
+      }
+      return trace::to_array(Number::of(matches));
+    });
+  };
+  result = tracer.unknown(Kind::kI64,
+                          tracer.lists.call(Code::kQuery, "count a value",
+                                            {{tracer.var_of(wanted)}}, &kIndexType, answer),
+                          trace::kSizeOrigin);
+  return true;
 }
 
 bool push(const Sequence& sequence, End end, const void* element) {
   Tracer& tracer = Tracer::current();
   const ListPtr list = to_change(tracer, sequence, element);
   if (!list) return false;
+  tracer.lists.note_resizing(*list, end == End::kFront);
   Payload payload;
   tracer.lists.add_element(*list, static_cast<const std::byte*>(element), payload);
   tracer.lists.call(
@@ -219,6 +231,7 @@ bool pop(const Sequence& sequence, End end) {
   Tracer& tracer = Tracer::current();
   const ListPtr list = to_change(tracer, sequence, nullptr);
   if (!list) return false;
+  tracer.lists.note_resizing(*list, true);
   tracer.lists.call(Code::kCall, "remove an element", {}, nullptr,
                     [number = list->number, end](ListRuns& runs, Operands) {
                       if (runs[number].size() == 0) throw Error(kEmptyFault);
@@ -235,6 +248,7 @@ bool resize(const Sequence& sequence, const Number& size, const void* filler) {
     if (!size.known()) need_value(size, described("the size of", sequence).c_str(), true);
     return false;
   }
+  tracer.lists.note_resizing(*list, true);
   Payload payload{{tracer.var_of(size)}, {}};
   if (filler != nullptr)
     tracer.lists.add_element(*list, static_cast<const std::byte*>(filler), payload);
@@ -276,7 +290,7 @@ bool join(const Sequence& sequence, bool stacks, int64_t axis, Tensor& result) {
       });
   // Without a type, the call is sure to fail first, and with a better message.
   if (!type) throw Error(described("there is no such axis in", sequence));
-  give(tracer, value, result);
+  tracer.give(result.handle(), value);
   return true;
 }
 
@@ -305,8 +319,8 @@ bool to_tensor(const Sequence& sequence, Kind kind, Tensor& result) {
     }
     return array;
   };
-  give(tracer, tracer.lists.call(Code::kQuery, "make a tensor of a list", {}, &type, answer),
-       result);
+  tracer.give(result.handle(),
+              tracer.lists.call(Code::kQuery, "make a tensor of a list", {}, &type, answer));
   return true;
 }
 

@@ -98,7 +98,10 @@ bool Loop::next() {
 
 void Loop::test(const Number& condition) {
   Tracer& tracer = Tracer::current();
-  if (!is_staged_ && attempts_ && !condition.known()) {
+  // It has turned out to have more than a count of trips to go by.
+  if (!condition.known() && std::exchange(unrolls_by_choice_, false)) may_stage_ = true;
+  if (tracer.origin_of(condition) == trace::kSizeOrigin) has_few_trips_ = false;
+  if (!is_staged_ && attempts_ && !attempts_->cause.empty() && !condition.known()) {
     const bool is_by_size = !may_stage_ && tracer.origin_of(condition) == trace::kSizeOrigin;
     if (is_by_size || (attempts_->reason != Reason::kIndex && tracer.allows_breaks())) {
       tracer.note_break(attempts_->cause);
@@ -157,7 +160,7 @@ bool Loop::begin_trip() {
 bool Loop::is_better_eager() const {
   const Tracer& tracer = Tracer::current();
   if (!attempts_ || !detail::recording || may_stage_ || (traits_ & kHasInnerLoop) != 0 ||
-      !tracer.allows_breaks() || tracer.flow.in_region()) {
+      !tracer.allows_breaks() || tracer.flow.in_region() || tracer.lists.has_aliases()) {
     return false;
   }
   const int64_t trips = trips_ - attempts_->trips;
@@ -218,6 +221,7 @@ bool Loop::end_staged_trip() {
   const bool peels =
       attempts_->failures == 0 && std::ranges::any_of(widenings, &trace::Widening::grows_from_one);
   if (const bool unrolls = is_better_unrolled(); unrolls || peels) {
+    unrolls_by_choice_ = unrolls;
     give_up({{},
              Transfer::Kind::kRewind,
              depth_ + 1,

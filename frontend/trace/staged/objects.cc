@@ -86,7 +86,6 @@ Local::~Local() noexcept(false) {
   const LocalObject object = tracer.memory.locals.back();
   const trace::Layout& layout = *object.layout;
   const absl::Cleanup forget = [&] {
-    if (!tracer.lists.empty()) tracer.lists.forget_containers_of(tracer.memory.locals.back());
     tracer.memory.locals.pop_back();
     tracer.unwatch(object.address);
     tracer.erase_entries(tracer.memory.within(object, false));
@@ -156,6 +155,7 @@ void modify_object(Object object, const char* what) {
 void before_move(Object object) {
   Tracer& tracer = Tracer::current();
   const LocalObject source = describe(object);
+  tracer.lists.before_replacing(source);
   if (recording && source.layout->has_blocks && !is_private(tracer, source)) {
     tracer.need_host({Need::Reason::kEffect, "moving from a container"});
   }
@@ -171,6 +171,7 @@ void carry_object(Carry::Place place, Object object, Source source) {
   constexpr const char* kWhat = "copying an object that holds numbers";
   Tracer& tracer = Tracer::current();
   if (source == Source::kMoved) before_move(object);
+  if (tracer.lists.guards_reads()) tracer.lists.before_reading(object.address);
   if (tracer.memory.empty()) return;
   const LocalObject value = describe(object);
   // A move leaves what the object owns where it is, for a new owner that is tracked.
@@ -193,6 +194,7 @@ bool assign_object(Object target, Object source, const char* what) {
   if (!recording) return false;
   const LocalObject to = describe(target);
   const LocalObject from = describe(source);
+  tracer.lists.before_replacing(to);
   if (!tracer.is_quiet()) {
     trace::Leaves targets = leaves_of(*to.layout, to.address, true);
     trace::Leaves sources = leaves_of(*from.layout, from.address, true);
@@ -215,12 +217,13 @@ bool swap_objects(Object a, Object b, const char* what) {
   if (!tracer.is_quiet()) {
     const trace::Leaves first = leaves_of(layout, static_cast<std::byte*>(a.address), true);
     const trace::Leaves second = leaves_of(layout, static_cast<std::byte*>(b.address), true);
-    const auto is_whole = [&](const trace::Leaf& leaf) {
+    const auto is_not_swappable = [&](const trace::Leaf& leaf) {
       return leaf.layout->form == trace::Layout::Form::kOptional ||
              (leaf.layout->is_listable && tracer.lists.is_staged(leaf.address));
     };
     if (compare_structure(first, second).what == Difference::What::kNone &&
-        std::ranges::none_of(first, is_whole) && std::ranges::none_of(second, is_whole)) {
+        std::ranges::none_of(first, is_not_swappable) &&
+        std::ranges::none_of(second, is_not_swappable)) {
       for (size_t i = 0; i < first.size(); ++i) {
         const trace::Layout& leaf = *first[i].layout;
         if (leaf.form == trace::Layout::Form::kTensor) {

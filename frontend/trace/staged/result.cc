@@ -44,14 +44,14 @@ void check_recursion(Tracer& tracer, const Frame& frame) {
     ++depth;
     if (caller->serial < tracer.flow.region_serial()) ++conditional;
   }
-  const bool on_tensor = conditional >= (tracer.allows_breaks() ? 1 : kMaxRecursion);
+  const bool may_split = tracer.allows_breaks() || tracer.flow.is_by_size();
+  const bool on_tensor = conditional >= (may_split ? 1 : kMaxRecursion);
   if (!on_tensor && depth < kMaxHostRecursion) return;
   const std::string what = "recursion under a tensor condition";
-  tracer.need_host(
-      {Need::Reason::kLimit,
-       tracer.allows_breaks()
-           ? what
-           : absl::StrCat(what, " has gone ", on_tensor ? conditional : depth, " calls deep")});
+  tracer.need_host({Need::Reason::kLimit,
+                    may_split ? what
+                              : absl::StrCat(what, " has gone ", on_tensor ? conditional : depth,
+                                             " calls deep")});
 }
 
 /// Code that called without a token reads numbers from memory.
@@ -165,10 +165,10 @@ void ResultBase::check_agreement(void* value) {
   tracer.need_host(
       {Need::Reason::kMismatch,
        difference.what == Difference::What::kLength
-           ? absl::StrCat(
-                 "the paths of a tensor condition give a different number of return values: ",
-                 difference.target_length, " at ", first, " but ", difference.source_length, " at ",
-                 second)
+           ? absl::StrCat("the paths of a tensor condition give a different number of return "
+                          "values, or of ragged axes: ",
+                          difference.target_length, " at ", first, " but ",
+                          difference.source_length, " at ", second)
            : absl::StrCat("the results at ", first, " and ", second,
                           " differ in more than tensors and numbers, and a tensor decides between "
                           "them")});

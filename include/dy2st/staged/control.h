@@ -102,6 +102,7 @@ class Loop : Construct {
   bool is_staged_ = false;
   bool test_was_known_ = true;
   bool test_was_by_size_ = false;
+  bool unrolls_by_choice_ = false;
   bool has_few_trips_ = false;  // Left, as far as its test tells.
   bool may_stage_;
   bool is_eager_ = false;

@@ -11,10 +11,10 @@
 
 #include "dy2st/creation.h"
 #include "dy2st/ops.h"
+#include "dy2st/staged/algorithms.h"
 #include "dy2st/staged/arithmetic.h"
 #include "dy2st/staged/guards.h"
 #include "dy2st/staged/objects.h"
-#include "dy2st/staged/use.h"
 
 namespace dy2st::trace {
 struct Alias;
@@ -33,20 +33,24 @@ struct Sequence {
   const char* name;
 };
 
-/// Stands in for an element of a list, for as long as a reference to that can be used.
+/// Owns what stands in for an element of a list. It is a temporary, unless a variable refers to
+/// that.
 class Element {
  public:
-  Element() = default;
+  enum class Use : uint8_t { kCopied, kPassed, kNamed };
+
+  explicit Element(Use how) : use(how) {}
   Element(const Element&) = delete;
   Element& operator=(const Element&) = delete;
-  ~Element() noexcept(false) {
+  ~Element() {
     if (alias != nullptr) release();
   }
 
-  trace::Alias* alias = nullptr;
+  Use use;
+  mutable trace::Alias* alias = nullptr;
 
  private:
-  void release();
+  void release() const;
 };
 
 // Each of these gives false, or null, once it is right for the caller to do the same natively.
@@ -54,7 +58,9 @@ namespace list {
 
 bool is_staged(const void* container);
 Number size(const Sequence& sequence);
-void* find(const Sequence& sequence, Element& element, Use use, Access access, const Number& index);
+void* find(const Sequence& sequence, const Element& element, Access access, const Number& index);
+/// Compares as the kind of `wanted`.
+bool count(const Sequence& sequence, const Number& wanted, Number& result);
 bool push(const Sequence& sequence, End end, const void* element);
 bool pop(const Sequence& sequence, End end);
 /// `filler` may be null if the size is 0.
@@ -74,15 +80,29 @@ Container&& whole(Container&& container, const char* what) {
   return std::forward<Container>(container);
 }
 
-template <class Container>
+/// A std::stack or std::queue holds nothing but its container.
+template <class Holder>
+auto& container_in(Holder& holder) {
+  if constexpr (requires { typename Holder::container_type; }) {
+    using Inner = Holder::container_type;
+    return *static_cast<std::conditional_t<std::is_const_v<Holder>, const Inner, Inner>*>(
+        address_of(holder));
+  } else {
+    return holder;
+  }
+}
+
+template <class Holder>
 class List {
+  using Container = std::remove_reference_t<decltype(container_in(std::declval<Holder&>()))>;
   using Mutable = std::remove_const_t<Container>;
   using T = Mutable::value_type;
 
  public:
   template <class Given>
   List(Given&& container, LayoutText layout, const char* name)
-      : container_(container), sequence_{address_of(container), layout, change_end, name} {}
+      : container_(container_in(container)),
+        sequence_{address_of(container), layout, change_end, name} {}
 
   /// Adds an element by moving from `element`, or removes one if that is null.
   static void change_end(void* container, bool at_front, void* element) {
@@ -94,17 +114,31 @@ class List {
     element == nullptr ? target.pop_back() : target.push_back(std::move(*static_cast<T*>(element)));
   }
 
-  bool is_staged() const { return list::is_staged(sequence_.address); }
   Num<size_t> size() const { return Num<size_t>(list::size(sequence_)); }
   Num<bool> empty() const { return size().compare(Operator::kEQ, known(size_t{0})); }
 
-  auto& get(Element& element, Use use, Access access, const Number& index = {}) const {
+  auto& get(const Element& element, Access access, const Number& index = {}) const {
     using Found = std::remove_reference_t<decltype(container_[0])>;
-    if (void* found = list::find(sequence_, element, use, access, index))
+    if (void* found = list::find(sequence_, element, access, index))
       return *static_cast<Found*>(found);
     if (access == Access::kAt) return container_.at(index.as<size_t>());
     if (access == Access::kSubscript) return Indexed(container_).at(index.as<size_t>());
     return access == Access::kFront ? not_empty(container_).front() : not_empty(container_).back();
+  }
+
+  auto begin() const { return container_.begin(); }
+  /// An element for a loop. One on the host keeps to the elements that began at `first`.
+  template <class Iterator>
+  auto& walk(const Element& element, bool is_native, Iterator first, const Number& index) const {
+    if (is_native && !list::is_staged(sequence_.address)) return first[index.as<ptrdiff_t>()];
+    return get(element, Access::kSubscript, index);
+  }
+  template <class Common>
+  Num<long> count(const Num<Common>& wanted) const {
+    Number result;
+    return list::count(sequence_, wanted, result)
+               ? Num<long>(result)
+               : staged::count(container_.begin(), container_.end(), wanted);
   }
 
   template <End kEnd>
@@ -133,9 +167,9 @@ class List {
     if (!list::resize(sequence_, size, address_of(filler)))
       container_.resize(size.as<size_t>(), filler);
   }
-  Container& assignable() const {
+  Holder& assignable() const {
     list::allow_assignment(sequence_);
-    return container_;
+    return *static_cast<Holder*>(sequence_.address);
   }
 
   Tensor stack(const detail::Integer& axis = 0) const {
