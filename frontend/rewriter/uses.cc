@@ -57,7 +57,7 @@ Use Uses::by_call(const Expr* node, const Expr* given, bool& is_passed_on) {
   is_passed_on = node->isGLValue() && (!callee->isOverloadedOperator() || call->getArg(0) == given);
   const auto may_point = [&](QualType type) {
     const Layout layout = types_.layout_of(type);
-    return layout.has_references || layout.is_opaque || layout.text.find("p ") != std::string::npos;
+    return layout.text.find_first_of("prx") != std::string::npos;
   };
   const bool is_unseen = kind < Callee::kLibrary || kind == Callee::kUnknown ||
                          callee->getOverloadedOperator() == OO_Call;

@@ -298,7 +298,7 @@ TEST(Lists, AReferenceFollowsItsElementOutOfTheGraph) {
     items.back().weight = 7;
     const Step seen = last;
     ++last.age;
-    last.x *= last.weight;
+    last.x *= static_cast<int>(last.weight);
     const Step after = items.back();
     items.pop_back();
     return std::tuple(seen, after);

@@ -79,19 +79,23 @@ TEST(GeneratedCode, UsesTheWidestVectors) {
               AllOf(ContainsRegex("vfmadd[0-9]+ps[^\n]*ymm"), Not(HasSubstr("zmm"))));
 }
 
-TEST(GeneratedCode, FixedShapesNeedNoMaskedStoreOnAvx2) {
+TEST(GeneratedCode, ALoopOfFixedLengthHasNoMaskedStoreOnAvx2) {
   if (!jit::host_target().triple.starts_with("x86_64")) GTEST_SKIP() << "this is not x86";
   const Target avx2 = jit::target_for(jit::host_target().triple, "znver3");
-  constexpr std::string_view kOddLength = R"(
-graph(%x : float32[23]) {
-  %y = exp %x : float32[23]
-  yield %y
-})";
-  for (const std::string_view text : {kEscapeLoop, kOddLength}) {
-    EXPECT_THAT(compiled(text, Format::kAssembly, avx2).bytes,
-                Not(ContainsRegex("maskmov[a-z]+\\s+%[xy]mm")))
-        << text;
+  constexpr std::string_view kSelectInPlace = R"(
+graph(%start : float32[519]) {
+  %limit = constant 4.0 : float32[]
+  %last = while (%x = %start) : float32[519] {
+    %active = less %x, %limit : bool[519]
+    %grown = exp %x : float32[519]
+    %next = select %active, %grown, %x : float32[519]
+    %again = max %active {0} : bool[]
+    yield %again, %next
   }
+  yield %last
+})";
+  EXPECT_THAT(compiled(kSelectInPlace, Format::kAssembly, avx2).bytes,
+              Not(ContainsRegex("maskmov[a-z]+\\s+%[xy]mm")));
 }
 
 // Where this processor cannot run the code, it can still be seen to compile.
