@@ -96,13 +96,7 @@ RegisterTile register_tile(const Nest& nest, const Placements& placements, const
   for (size_t axis = 0; axis < last; ++axis) {
     if (!nest.reduces(axis)) tile.row_axis = axis;
   }
-  int64_t reductions = 0;  // One that finds a position takes two registers.
-  for (const Output& output : nest.outputs) {
-    if (output.role != Role::kReduce) continue;
-    const bool finds_position =
-        output.operation->op == ir::Op::kArgMax || output.operation->op == ir::Op::kArgMin;
-    reductions += finds_position && target.vector_registers < 32 ? 2 : 1;
-  }
+  const int64_t reductions = std::ranges::count(nest.outputs, Role::kReduce, &Output::role);
   const int64_t accumulators =
       round_down(std::min(target.vector_registers / 2 / reductions, kBodyCost / nest.cost));
   int64_t lanes = nest.reduction->lanes;
