@@ -35,7 +35,7 @@ class Uses {
 
  private:
   /// `is_passed_on` says that the call's result refers to the same element.
-  Use by_call(const clang::Expr* call, const clang::Expr* given, bool& is_passed_on);
+  Use by_call(const clang::Expr* node, const clang::Expr* given, bool& is_passed_on);
 
   Types& types_;
   Functions& functions_;

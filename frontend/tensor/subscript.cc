@@ -127,7 +127,7 @@ void Subscript::add_slice(const Slice& slice) {
   const Dim highest = lowest + extent;
   const auto resolve = [&](const Slice::Bound& bound, const Dim& omitted) {
     if (!bound) return omitted;
-    const Dim given(bound->number());
+    Dim given(bound->number());
     if (given.is(0) && step > 0) return given;
     return pick(given < 0, larger(given + extent, lowest), smaller(given, highest));
   };

@@ -112,4 +112,13 @@ TEST(Numerics, SumsAreBitIdentical) {
       << "the modes round differently";
 }
 
+TEST(Numerics, WideProductsOfAnyWidthAreSummedAlike) {
+  RandomGenerator random(5);
+  const Tensor left = random.normal({128, 260}, float64);
+  for (const int width : {513, 530}) {
+    expect_one_graph([&](const Tensor& right) { return matmul(left, right); },
+                     {random.normal({260, width}, float64)});
+  }
+}
+
 }  // namespace

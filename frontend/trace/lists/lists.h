@@ -84,7 +84,7 @@ class Lists {
   // References to elements (aliases.cc).
   Alias* make_alias(const ListPtr& list, const Number& position, staged::Element::Use use);
   bool has_aliases() const { return !aliases_.empty(); }
-  void release(Alias* alias);
+  void release(Alias* released);
   /// Call before the containers in an object are moved from or assigned to. It may run the graph.
   void before_replacing(const LocalObject& object);
   /// These may run the graph: the address may be that of an element that the graph has taken over.

@@ -49,7 +49,7 @@ Comparison compare(const Leaves& expected, const Leaves& actual, const Tolerance
 
 /// A tensor, ragged or dense, or plain nested lists.
 struct Nested {
-  Nested(RaggedTensor tensor) : value(std::move(tensor)) {}
+  Nested(const RaggedTensor& tensor) : value(tensor) {}
   Nested(const Tensor& tensor) : value(tensor) {}
   template <detail::NumberRange Lists>
   Nested(const Lists& lists) : value(ragged(lists)), is_plain(true) {}
