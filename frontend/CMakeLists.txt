@@ -1,4 +1,4 @@
-dy2st_add_layer(dy2st_frontend tensor ragged trace lowering)
+dy2st_add_layer(dy2st_frontend tensor nn ragged trace lowering)
 target_link_libraries(dy2st_frontend PUBLIC dy2st_runtime)
 
 # The one library that users link.

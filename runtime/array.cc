@@ -1,5 +1,6 @@
 #include "runtime/array.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -49,7 +50,15 @@ Array::Array(Key /*key*/, Type&& type) : type_(std::move(type)), strides_(type_.
   for (size_t axis = strides_.size(); axis-- > 0; numel_ *= extents[axis]) strides[axis] = numel_;
 }
 
-Array::~Array() { const std::unique_ptr<Buffer> packed(packed_.load(std::memory_order_relaxed)); }
+Array::~Array() {
+  const std::unique_ptr<Buffer> packed(packed_.load(std::memory_order_relaxed));
+  detach();
+}
+
+void Array::detach() {
+  const std::unique_ptr<Attachment> attached(attachment_.load(std::memory_order_relaxed));
+  attachment_.store(nullptr, std::memory_order_relaxed);
+}
 
 [[gnu::flatten]] ArrayPtr Array::allocate(Type type) {
   require_addressable(type);
@@ -119,7 +128,9 @@ bool Array::is_writable(const ArrayPtr& array) {
   // after the reads of a thread that has just let go; ThreadSanitizer would not see a fence.
   ArrayPtr(array).reset();
   ArrayPtr(array->owner_).reset();
-  return array->contiguous_ && !array->borrowed_;
+  if (!array->contiguous_ || array->borrowed_) return false;
+  array->detach();
+  return true;
 }
 
 const std::byte* Array::packed_data() const {
@@ -136,6 +147,15 @@ Extents row_major_strides(const Extents& extents) {
   int64_t stride = 1;
   for (size_t axis = strides.size(); axis-- > 0;) stride *= std::exchange(strides[axis], stride);
   return strides;
+}
+
+bool is_channels_last(const Array& array) {
+  Extents extents = array.type().extents;
+  if (array.is_contiguous() || extents.size() < 4) return false;
+  Extents strides = array.strides();
+  std::rotate(extents.begin() + 1, extents.begin() + 2, extents.end());
+  std::rotate(strides.begin() + 1, strides.begin() + 2, strides.end());
+  return same_layout(extents, strides, row_major_strides(extents));
 }
 
 ArrayPtr copy(const Array& array) {

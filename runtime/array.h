@@ -14,6 +14,11 @@ namespace dy2st::runtime {
 class Array;
 using ArrayPtr = std::shared_ptr<Array>;
 
+/// What a kernel has worked out from an array's elements, and keeps for its next call.
+struct Attachment {
+  virtual ~Attachment() = default;
+};
+
 /// Elements in memory: a buffer of its own, a strided view of another array's, or the caller's
 /// memory. A bool is one byte, 0 or 1.
 class Array {
@@ -38,7 +43,8 @@ class Array {
   /// buffer with room to spare.
   static ArrayPtr grow(const ArrayPtr& first, Type type);
 
-  /// Whether writing to `array` changes nothing that another handle or view can see.
+  /// Whether writing to `array` changes nothing that another handle or view can see. If so, it
+  /// loses its attachment.
   static bool is_writable(const ArrayPtr& array);
 
   Array(Key key, Type&& type);
@@ -60,8 +66,20 @@ class Array {
   /// use; threads may share it.
   const std::byte* contiguous_data() const { return contiguous_ ? data_ : packed_data(); }
 
+  /// Made on first use; threads may share it. Not for a borrowed array, which may change unseen.
+  template <class T>
+  T& attachment() const {
+    Attachment* found = attachment_.load(std::memory_order_acquire);
+    if (found == nullptr) {
+      auto fresh = std::make_unique<T>();
+      if (attachment_.compare_exchange_strong(found, fresh.get())) found = fresh.release();
+    }
+    return dynamic_cast<T&>(*found);
+  }
+
  private:
   const std::byte* packed_data() const;
+  void detach();
 
   Type type_;
   Extents strides_;
@@ -72,12 +90,17 @@ class Array {
   ArrayPtr owner_;  // Of a view's memory; never a view itself.
   Buffer buffer_;
   mutable std::atomic<Buffer*> packed_ = nullptr;
+  mutable std::atomic<Attachment*> attachment_ = nullptr;
   std::atomic<std::byte*> used_until_ = nullptr;  // In a buffer that `grow` has made.
   alignas(16) std::array<std::byte, kTinyBytes> tiny_;
 };
 
 /// The strides of a row-major array.
 Extents row_major_strides(const Extents& extents);
+
+/// Whether it is a view that lies in memory as a row-major array with its second axis last would,
+/// as a convolution's result does.
+bool is_channels_last(const Array& array);
 
 /// A row-major copy in a buffer of its own.
 ArrayPtr copy(const Array& array);

@@ -5,13 +5,14 @@
 #include <type_traits>
 
 #include "dy2st/dtype.h"
+#include "runtime/type.h"
 
 namespace dy2st::runtime {
 
 /// A bool in memory. Compilers vectorise bytes better than bools.
 using Bool = uint8_t;
 
-/// Returns `visit(T{})`, where T holds an element of `dtype`.
+/// Returns `visit(T{})`, where T holds an element of `dtype`, which is not narrow.
 template <class Visit>
 auto visit_dtype(DType dtype, Visit visit) {
   if (dtype == float32) return visit(float{});
@@ -25,10 +26,16 @@ auto visit_dtype(DType dtype, Visit visit) {
 /// needs to know no more.
 template <class Visit>
 void visit_width(DType dtype, Visit visit) {
-  visit_dtype(dtype, [&]<class T>(T) {
-    using Wide = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-    visit(std::conditional_t<sizeof(T) == 1, uint8_t, Wide>{});
-  });
+  switch (size_of(dtype)) {
+    case 1:
+      return visit(uint8_t{});
+    case 2:
+      return visit(uint16_t{});
+    case 4:
+      return visit(uint32_t{});
+    default:
+      return visit(uint64_t{});
+  }
 }
 
 /// The type in which arithmetic on T wraps, and is never undefined.

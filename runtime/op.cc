@@ -9,6 +9,7 @@
 
 #include "runtime/kernels/kernels.h"
 #include "runtime/type_rules.h"
+#include "runtime/windows.h"
 
 namespace dy2st::runtime {
 namespace {
@@ -33,9 +34,10 @@ ArrayPtr allocate_and_fill(Op op, kernels::Operands operands, const Attributes& 
 }
 
 constexpr Row routine(Op op, std::string_view name, decltype(OpInfo::infer) rule,
-                      decltype(OpInfo::fill) fill) {
+                      decltype(OpInfo::fill) fill, int first_extent = -1) {
   Row made = row(op, name, kOther, rule, allocate_and_fill);
   made.info.fill = fill;
+  made.info.first_extent = first_extent;
   return made;
 }
 
@@ -71,6 +73,7 @@ constexpr std::array kTable = {
     row(Op::kLess, "less", kElementwise, rules::comparison, kernels::elementwise),
     row(Op::kLessEqual, "less_equal", kElementwise, rules::comparison, kernels::elementwise),
     row(Op::kSelect, "select", kElementwise, rules::select, kernels::elementwise),
+    row(Op::kSleef, "sleef", kElementwise, rules::sleef, kernels::elementwise),
     row(Op::kTruncDivide, "trunc_divide", kElementwise, rules::binary_integer,
         kernels::elementwise),
     row(Op::kTruncMod, "trunc_mod", kElementwise, rules::binary_integer, kernels::elementwise),
@@ -109,13 +112,18 @@ constexpr std::array kTable = {
     routine(Op::kSearchSorted, "search_sorted", rules::search_sorted, kernels::search_sorted),
     routine(Op::kReduceSegments, "reduce_segments", rules::reduce_segments,
             kernels::reduce_segments),
+    routine(Op::kProduct, "product", rules::sum, kernels::product),
+    routine(Op::kCumulativeProduct, "cumulative_product", rules::cumulative_sum,
+            kernels::cumulative_product),
+    routine(Op::kConvolve, "convolve", rules::convolve, kernels::convolve, kConvolvedExtents),
+    routine(Op::kPool, "pool", rules::pool, kernels::pool, kPooledExtents),
 };
 
 constexpr bool follows_the_enum() {
   for (size_t i = 0; i < kTable.size(); ++i) {
     if (kTable[i].op != static_cast<Op>(i)) return false;
   }
-  return kTable.back().op == Op::kReduceSegments;
+  return kTable.back().op == Op::kPool;
 }
 static_assert(follows_the_enum());
 
@@ -133,7 +141,9 @@ std::optional<Op> op_named(std::string_view name) {
 AttributeRole attribute_role(Op op, size_t index) {
   using enum AttributeRole;
   if (op == Op::kSlice || op == Op::kUpdate) return std::array{kStart, kOther, kExtent}[index % 3];
-  const bool is_shape = op == Op::kIota || op == Op::kBroadcast || op == Op::kReshape;
+  const int first = info(op).first_extent;
+  const bool is_shape = op == Op::kIota || op == Op::kBroadcast || op == Op::kReshape ||
+                        (first >= 0 && std::cmp_greater_equal(index, first));
   return is_shape || (op == Op::kReduceSegments && index == 1) ? kExtent : kOther;
 }
 

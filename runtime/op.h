@@ -15,6 +15,9 @@ namespace dy2st::runtime {
 /// No primitive can fail on its values: callers check indices and divisors first, and promote
 /// operands to one dtype. An attribute that equals kDynamic stands for the next of the op's
 /// trailing int64[] operands.
+///
+/// Only the primitives that move elements, and the elementwise ones, take narrow dtypes. The latter
+/// cast them to the widened dtype and back, even kCast on its way to or from another.
 enum class Op : uint8_t {
   // Elementwise. Operands have the result's extents or rank 0. Integers wrap.
   kCast,    // {dtype}. To bool is `!= 0`; NaN or an out-of-range float gives the lowest integer.
@@ -48,6 +51,7 @@ enum class Op : uint8_t {
   kLess,
   kLessEqual,
   kSelect,  // (condition, if_true, if_false)
+  kSleef,   // {index in runtime/math/sleef.h}. One or two float operands.
 
   // Elementwise, with C++'s meaning, for host numbers. Unsigned values are held in the signed dtype
   // of their width. A divisor of 0 gives 0, lowest / -1 wraps, and shift counts are modulo the
@@ -93,6 +97,10 @@ enum class Op : uint8_t {
   kReduceSegments,  // (x, int64[count + 1] splits) {kSum, kMultiply, kMax or kMin, count}: reduces
                     // the rows of x between neighbouring splits. For no rows, kMax and kMin give
                     // the lowest and the highest finite value. int32 is summed as int64.
+  kProduct,         // (x) {axis}, which the result drops. No bools.
+  kCumulativeProduct,  // (x) {axis}. No bools.
+  kConvolve,  // (x, weights, perhaps bias) {see runtime/windows.h}. Channels are last. No bools.
+  kPool,      // (x) {see runtime/windows.h}: kSum or kMax of windows along one axis. No bools.
 };
 
 using Attributes = absl::InlinedVector<int64_t, 6>;
@@ -111,6 +119,8 @@ struct OpInfo {
   /// Set where the kernel only allocates a result for this to fill. It sees no run-time attribute.
   void (*fill)(const Array& result, std::span<const ArrayPtr* const> operands,
                const Attributes& attributes) = nullptr;
+  /// If this is not negative, the attributes from there on are the result's extents.
+  int first_extent = -1;
 };
 
 const OpInfo& info(Op op);

@@ -1,7 +1,10 @@
 #include "runtime/type.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -12,21 +15,48 @@
 
 namespace dy2st {
 
-std::string_view to_string(DType dtype) {
-  switch (dtype) {
-    case bool_:
-      return "bool";
-    case int32:
-      return "int32";
-    case int64:
-      return "int64";
-    case float32:
-      return "float32";
-    case float64:
-      return "float64";
-  }
-  return "invalid";
+namespace {
+
+struct Description {
+  std::string_view name;
+  DTypeInfo info;
+};
+
+template <class T>
+constexpr Description described(std::string_view name) {
+  using Limits = std::numeric_limits<T>;
+  return {name,
+          {8 * sizeof(T), static_cast<double>(Limits::lowest()), static_cast<double>(Limits::max()),
+           Limits::is_integer ? 1 : static_cast<double>(Limits::epsilon())}};
 }
+
+constexpr std::array kDescriptions = {
+    described<bool>("bool"),
+    described<uint8_t>("uint8"),
+    described<int8_t>("int8"),
+    described<int32_t>("int32"),
+    described<int64_t>("int64"),
+    Description{"float16", {16, -0x1.ffcp15, 0x1.ffcp15, 0x1p-10}},
+    Description{"bfloat16", {16, -0x1.fep127, 0x1.fep127, 0x1p-7}},
+    described<float>("float32"),
+    described<double>("float64"),
+};
+
+}  // namespace
+
+std::string_view to_string(DType dtype) {
+  const auto index = static_cast<size_t>(dtype);
+  return index < kDescriptions.size() ? kDescriptions[index].name : "invalid";
+}
+
+std::optional<DType> dtype_named(std::string_view name) {
+  for (const DType dtype : kAllDTypes) {
+    if (to_string(dtype) == name) return dtype;
+  }
+  return std::nullopt;
+}
+
+DTypeInfo dtype_info(DType dtype) { return kDescriptions.at(static_cast<size_t>(dtype)).info; }
 
 std::ostream& operator<<(std::ostream& out, DType dtype) { return out << to_string(dtype); }
 

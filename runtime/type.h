@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -62,11 +63,18 @@ struct Type {
 };
 
 constexpr size_t size_of(DType dtype) {
-  if (dtype == bool_) return 1;
-  return dtype == int32 || dtype == float32 ? 4 : 8;
+  constexpr std::array<uint8_t, kAllDTypes.size()> kSizes = {1, 1, 1, 4, 8, 2, 2, 4, 8};
+  return kSizes[static_cast<size_t>(dtype)];
 }
-inline bool is_float(DType dtype) { return dtype >= float32; }
-inline bool is_integer(DType dtype) { return dtype == int32 || dtype == int64; }
+constexpr bool is_float(DType dtype) { return dtype >= float16; }
+constexpr bool is_integer(DType dtype) { return dtype != bool_ && !is_float(dtype); }
+
+/// Numbers of 8 and 16 bits are only stored as such. An op widens them, and rounds its result.
+constexpr bool is_narrow(DType dtype) { return dtype != bool_ && size_of(dtype) < 4; }
+constexpr DType widened(DType dtype) {
+  if (!is_narrow(dtype)) return dtype;
+  return is_float(dtype) ? float32 : int32;
+}
 
 /// Whether no constant extent is negative and offsets in bytes cannot overflow.
 bool is_addressable(const Type& type);

@@ -13,8 +13,10 @@
 #include "dy2st/dtype.h"
 #include "dy2st/error.h"
 #include "runtime/libm.h"
+#include "runtime/math/sleef.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
+#include "runtime/windows.h"
 
 namespace dy2st::runtime::rules {
 namespace {
@@ -26,9 +28,9 @@ struct Domain {
   std::string_view complaint;
 };
 constexpr Domain kAny = {bool_, float64, ""};
-constexpr Domain kNumbers = {int32, float64, "takes no bools"};
-constexpr Domain kFloats = {float32, float64, "takes only floats"};
-constexpr Domain kIntegers = {int32, int64, "takes only integers"};
+constexpr Domain kNumbers = {uint8, float64, "takes no bools"};
+constexpr Domain kFloats = {float16, float64, "takes only floats"};
+constexpr Domain kIntegers = {uint8, int64, "takes only integers"};
 constexpr Domain kBits = {bool_, int64, "takes only bools and integers"};
 
 bool may_equal(int64_t a, int64_t b) { return a == b || !is_constant(a) || !is_constant(b); }
@@ -63,6 +65,10 @@ class Use {
     const DType dtype = types[0]->dtype;
     for (const Type* type : types) require(type->dtype == dtype, "the dtypes differ");
     require(dtype >= domain.first && dtype <= domain.last, domain.complaint);
+    if (is_narrow(dtype)) {
+      require(info(op_).op_class == OpClass::kElementwise || op_ == Op::kConcat,
+              "takes no narrow dtype");
+    }
     return dtype;
   }
 
@@ -110,7 +116,8 @@ class Use {
   }
 
   Type with_attribute_extents(DType dtype) const {
-    return addressable(dtype, Extents(attributes_->begin(), attributes_->end()));
+    const int first = std::max(info(op_).first_extent, 0);
+    return addressable(dtype, Extents(attributes_->begin() + first, attributes_->end()));
   }
 
   /// The part of the first operand that the attributes select.
@@ -197,7 +204,7 @@ Type unsigned_cast(Op op, Operands operands, const Attributes& attributes) {
   Type result = cast(op, operands, attributes);
   const DType from = operands[0]->dtype;
   const Use use(op, operands, attributes);
-  use.require(from == int64 ? is_float(result.dtype) : is_float(from) && result.dtype == int64,
+  use.require(from == int64 ? result.dtype >= float32 : from >= float32 && result.dtype == int64,
               "converts only between int64 and a float");
   return result;
 }
@@ -208,6 +215,15 @@ Type libm(Op op, Operands operands, const Attributes& attributes) {
   const auto index = static_cast<size_t>(attributes[0]);
   use.require(index < libm_functions().size(), "there is no such function");
   use.require_counts(static_cast<size_t>(libm_functions()[index].arity), 1);
+  return use.elementwise(use.common_dtype(operands, kFloats));
+}
+
+Type sleef(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require(attributes.size() == 1, "wrong number of attributes");
+  const int arity = math::sleef_arity(attributes[0]);
+  use.require(arity > 0, "there is no such function");
+  use.require_counts(arity, 1);
   return use.elementwise(use.common_dtype(operands, kFloats));
 }
 
@@ -369,6 +385,7 @@ Type argsort(Op op, Operands operands, const Attributes& attributes) {
   const Use use(op, operands, attributes);
   use.require_counts(1, 1);
   use.axis();
+  use.common_dtype(operands, kAny);
   return with_dtype(*operands[0], int64);
 }
 
@@ -420,6 +437,28 @@ Type matmul(Op op, Operands operands, const Attributes& attributes) {
   for (size_t axis = 0; axis < rank - 2; ++axis) use.merge(extents[axis], right[axis]);
   extents.back() = right.back();
   return use.addressable(dtype, std::move(extents));
+}
+
+Type convolve(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  const size_t tensors = operands.size() - std::ranges::count(attributes, kDynamic);
+  use.require(tensors == 2 || tensors == 3, "wrong number of operands");
+  use.require_dynamic_operands(tensors);
+  const int rank = operands[0]->rank();
+  use.require(rank > 2 && rank <= kMostSpaceAxes + 2 && operands[1]->rank() == rank &&
+                  (tensors == 2 || operands[2]->rank() == 1),
+              "the ranks do not fit");
+  use.require(std::ssize(attributes) == kConvolvedExtents + rank, "wrong number of attributes");
+  return use.with_attribute_extents(use.common_dtype(operands.first(tensors), kNumbers));
+}
+
+Type pool(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require_dynamic_operands(1);
+  use.require(std::ssize(attributes) == kPooledExtents + operands[0]->rank(),
+              "wrong number of attributes");
+  use.axis();
+  return use.with_attribute_extents(use.common_dtype(operands.first(1), kNumbers));
 }
 
 }  // namespace dy2st::runtime::rules

@@ -16,6 +16,7 @@
 #include "dy2st/dtype.h"
 #include "runtime/libm.h"
 #include "runtime/math/arithmetic.h"
+#include "runtime/math/half.h"
 #include "runtime/math/sleef.h"
 #include "runtime/math/transcendental.h"
 #include "runtime/op.h"
@@ -90,14 +91,14 @@ Value* call_by_parts(Code& code, std::string_view name, int width, Operands oper
   return code.concatenate(parts);
 }
 
-Value* call_sleef(Code& code, Op op, DType dtype, Operands operands) {
+Value* call_sleef(Code& code, int64_t index, DType dtype, Operands operands) {
   const int native = code.target().vector_bytes / static_cast<int>(runtime::size_of(dtype));
   for (int width = std::min(native, lanes_of(operands[0])); width > 0; width /= 2) {
-    if (const auto function = math::sleef_function(op, dtype, width)) {
+    if (const auto function = math::sleef_function(index, dtype, width)) {
       return call_by_parts(code, function->symbol, width, operands);
     }
   }
-  unsupported(op);
+  unsupported(Op::kSleef);
 }
 
 Value* call_libm(Code& code, int64_t index, DType dtype, Operands operands) {
@@ -124,6 +125,23 @@ Value* cast(Code& code, Value* x, DType from, DType to) {
   return code.CreateSelect(fits, code.CreateFPToSI(x, type), lowest_integer(type));
 }
 
+Value* widen(Code& code, Value* x, DType from) {
+  if (!runtime::is_narrow(from)) return x;
+  Value* bits = code.CreateIntCast(x, code.type(int32, lanes_of(x)), from == int8);
+  if (!runtime::is_float(from)) return bits;
+  FloatOps ops(code, code.type(float32, lanes_of(x)));
+  return from == float16 ? math::from_float16(ops, bits) : math::from_bfloat16(ops, bits);
+}
+
+Value* narrow(Code& code, Value* x, DType to) {
+  if (!runtime::is_narrow(to)) return x;
+  if (runtime::is_float(to)) {
+    FloatOps ops(code, x->getType());
+    x = to == float16 ? math::to_float16(ops, x) : math::to_bfloat16(ops, x);
+  }
+  return code.CreateTrunc(x, code.type(to, lanes_of(x)));
+}
+
 Value* unsigned_cast(Code& code, Value* x, DType to) {
   llvm::Type* type = code.type(to, lanes_of(x));
   if (runtime::is_float(to)) return code.CreateUIToFP(x, type);
@@ -140,7 +158,7 @@ Value* transcendental(Code& code, Op op, DType dtype, Operands operands) {
     return dtype == float32 ? math::by_polynomial<float>(op, ops, x)
                             : math::by_polynomial<double>(op, ops, x);
   }
-  Value* result = call_sleef(code, op, dtype, operands);
+  Value* result = call_sleef(code, math::sleef_index(runtime::info(op).name), dtype, operands);
   if (op != Op::kPow) return result;
   Value* square = ops.mul(x, x);
   return ops.select(ops.equal(operands[1], ops.constant(2)), square, result);
@@ -328,30 +346,38 @@ Value* integer_op(Code& code, Op op, DType dtype, Value* a, Value* b) {
   }
 }
 
+/// On widened operands.
+Value* compute(Code& code, const ir::Operation& operation, Operands operands) {
+  const DType from = runtime::widened(operation.operands[0]->type.dtype);
+  const DType to = runtime::widened(operation.result()->type.dtype);
+  switch (operation.op) {
+    case Op::kCast:
+      return cast(code, operands[0], from, to);
+    case Op::kUnsignedCast:
+      return unsigned_cast(code, operands[0], to);
+    case Op::kSelect:
+      return code.CreateSelect(operands[0], operands[1], operands[2]);
+    case Op::kLibm:
+      return call_libm(code, operation.attributes[0], from, operands);
+    case Op::kSleef:
+      return call_sleef(code, operation.attributes[0], from, operands);
+    default:
+      return runtime::is_float(from)
+                 ? float_op(code, operation.op, from, operands)
+                 : integer_op(code, operation.op, from, operands.front(), operands.back());
+  }
+}
+
 }  // namespace
 
 Value* emit_elementwise(Code& code, const ir::Operation& operation, Operands operands) {
   int lanes = 1;
   for (const Value* operand : operands) lanes = std::max(lanes, lanes_of(operand));
   llvm::SmallVector<Value*, 3> wide;
-  for (Value* operand : operands) wide.push_back(code.splat(operand, lanes));
-
-  const DType from = operation.operands[0]->type.dtype;
-  const DType to = operation.result()->type.dtype;
-  switch (operation.op) {
-    case Op::kCast:
-      return cast(code, wide[0], from, to);
-    case Op::kUnsignedCast:
-      return unsigned_cast(code, wide[0], to);
-    case Op::kSelect:
-      return code.CreateSelect(wide[0], wide[1], wide[2]);
-    case Op::kLibm:
-      return call_libm(code, operation.attributes[0], from, wide);
-    default:
-      return runtime::is_float(from)
-                 ? float_op(code, operation.op, from, wide)
-                 : integer_op(code, operation.op, from, wide.front(), wide.back());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    wide.push_back(code.splat(widen(code, operands[i], operation.operands[i]->type.dtype), lanes));
   }
+  return narrow(code, compute(code, operation, wide), operation.result()->type.dtype);
 }
 
 }  // namespace dy2st::codegen

@@ -75,7 +75,7 @@ llvm::BasicBlock* Code::new_block(const char* name) {
 }
 
 llvm::Type* Code::type(DType dtype, int lanes) {
-  if (runtime::is_float(dtype)) {
+  if (dtype >= float32) {
     return with_lanes(dtype == float32 ? getFloatTy() : getDoubleTy(), lanes);
   }
   return with_lanes(getIntNTy(dtype == bool_ ? 1 : 8 * runtime::size_of(dtype)), lanes);

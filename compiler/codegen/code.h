@@ -38,7 +38,7 @@ class Code : public llvm::IRBuilder<> {
   llvm::Function* begin_function(std::string_view name, llvm::FunctionType* type);
   llvm::BasicBlock* new_block(const char* name);
 
-  /// The type in registers, where a bool is one bit.
+  /// The type in registers, where a bool is one bit and a 16-bit float is an integer.
   llvm::Type* type(DType dtype, int lanes = 1);
   /// The same in memory, where it is a byte.
   llvm::Type* in_memory(llvm::Type* type);

@@ -192,7 +192,7 @@ llvm::Value* Elements::constant(const ir::Operation& operation) {
   const DType dtype = operation.result()->type.dtype;
   llvm::Type* type = frame_->code().type(dtype);
   const int64_t bits = operation.kind == ir::Kind::kConstant ? operation.attributes[0] : 0;
-  if (runtime::is_float(dtype)) return llvm::ConstantFP::get(type, std::bit_cast<double>(bits));
+  if (type->isFloatingPointTy()) return llvm::ConstantFP::get(type, std::bit_cast<double>(bits));
   return llvm::ConstantInt::get(type, bits, dtype != bool_);
 }
 

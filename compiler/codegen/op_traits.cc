@@ -229,6 +229,7 @@ int64_t instruction_cost(const ir::Operation& operation) {
     case Op::kCos:
     case Op::kPow:
     case Op::kLibm:
+    case Op::kSleef:
     case Op::kFloorDivide:
     case Op::kFloorMod:
       return 60;

@@ -82,13 +82,22 @@ std::byte* Run::replace(std::byte* old, size_t bytes, const std::byte* source, s
   return elements;
 }
 
+ArrayPtr Run::array_for(const Operand& operand) const {
+  runtime::Type type = operand.type();
+  for (const ArrayPtr* input : inputs_) {
+    const Array& array = **input;
+    if (array.data() == operand.data && array.is_contiguous() && array.type() == type)
+      return *input;
+  }
+  return Array::borrow(std::move(type), operand.data);
+}
+
 bool Run::fill(Run* run, int64_t op, const int64_t* attributes, int64_t attribute_count,
                const Operand* operands, int64_t count) noexcept {
   return run->attempt([&] {
     absl::FixedArray<ArrayPtr> arrays(count);
     absl::FixedArray<const ArrayPtr*> inputs(count - 1);
-    for (int64_t i = 0; i < count; ++i)
-      arrays[i] = Array::borrow(operands[i].type(), operands[i].data);
+    for (int64_t i = 0; i < count; ++i) arrays[i] = run->array_for(operands[i]);
     for (int64_t i = 0; i < count - 1; ++i) inputs[i] = &arrays[i];
     runtime::info(static_cast<runtime::Op>(op))
         .fill(*arrays.back(), inputs, {attributes, attributes + attribute_count});

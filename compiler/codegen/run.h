@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <span>
 #include <vector>
 
 #include "compiler/codegen/abi.h"
@@ -14,8 +15,10 @@ namespace dy2st::codegen {
 
 class Run {
  public:
-  /// `host` may be null if the graph has no call.
-  explicit Run(const Host* host) : host_(host) {}
+  /// `host` may be null if the graph has no call. Routines get those of the `inputs` that they read
+  /// as they are, with their attachments.
+  Run(const Host* host, std::span<const runtime::ArrayPtr* const> inputs)
+      : host_(host), inputs_(inputs) {}
 
   // Generated code calls these. Where they give null or false, `rethrow` says why.
 
@@ -38,9 +41,11 @@ class Run {
  private:
   template <class Work>
   bool attempt(Work work) noexcept;
+  runtime::ArrayPtr array_for(const Operand& operand) const;
   std::byte* replace(std::byte* old, size_t bytes, const std::byte* source, size_t kept);
 
   const Host* host_;
+  std::span<const runtime::ArrayPtr* const> inputs_;
   std::vector<runtime::Buffer> buffers_;
   std::vector<runtime::ArrayPtr> answers_;  // By call.
   std::exception_ptr error_;

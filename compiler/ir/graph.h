@@ -42,7 +42,8 @@ struct Region {
 enum class Kind : uint8_t {
   /// `op` with `attributes`.
   kPrimitive,
-  /// Rank 0. Its one attribute is the integer, or the bits of the float as a double.
+  /// Rank 0, and not narrow. Its one attribute is the integer, or the bits of the float as a
+  /// double.
   kConstant,
   /// A value that the path yielding it never reads. Its run-time extents are 0.
   kUndefined,

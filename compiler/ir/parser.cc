@@ -25,13 +25,6 @@ bool is_word_character(char c) {
   return absl::ascii_isalnum(c) || c == '_' || c == '%' || c == '.' || c == '-' || c == '+';
 }
 
-std::optional<DType> dtype_named(std::string_view name) {
-  for (const DType dtype : {bool_, int32, int64, float32, float64}) {
-    if (to_string(dtype) == name) return dtype;
-  }
-  return std::nullopt;
-}
-
 /// Splits text into words, quoted strings and single characters. A token is a view of the text, so
 /// it knows its own position.
 class Scanner {

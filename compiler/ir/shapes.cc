@@ -116,14 +116,20 @@ void Shapes::add(const Value* value, Shape implied) {
 Shape Shapes::implied_shape(const Operation& operation) const {
   const auto& operands = operation.operands;
   Shape shape;
+  const auto attributes_from = [&](size_t first) {
+    for (size_t i = first; i < operation.attributes.size(); ++i) {
+      shape.push_back(attribute(operation, i));
+    }
+    return shape;
+  };
+  if (const int first = runtime::info(operation.op).first_extent; first >= 0) {
+    return attributes_from(first);
+  }
   switch (operation.op) {
     case Op::kIota:
     case Op::kBroadcast:
     case Op::kReshape:
-      for (size_t i = 0; i < operation.attributes.size(); ++i) {
-        shape.push_back(attribute(operation, i));
-      }
-      return shape;
+      return attributes_from(0);
     case Op::kPermute:
       for (const int64_t axis : operation.attributes) {
         shape.push_back(of(operands[0])[static_cast<size_t>(axis)]);
@@ -150,7 +156,7 @@ Shape Shapes::implied_shape(const Operation& operation) const {
       return shape;
     default:
       shape = of(*std::ranges::find_if(operands, [](auto* v) { return v->type.rank() > 0; }));
-      if (runtime::info(operation.op).op_class == runtime::OpClass::kReduction) {
+      if (std::cmp_less(operation.result()->type.rank(), shape.size())) {  // A reduction.
         shape.erase(shape.begin() + axis_of(operation));
       }
       return shape;

@@ -65,6 +65,7 @@ void verify_constant(const Operation& operation) {
   verify_leaf(operation, 1);
   const DType dtype = operation.result()->type.dtype;
   require_type("the result", *operation.result(), {dtype, {}});
+  require(!runtime::is_narrow(dtype), "a narrow dtype has no constants");
   require(operation.attributes[0] == narrow_constant(dtype, operation.attributes[0]),
           "the value does not fit the dtype");
 }

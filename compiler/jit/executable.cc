@@ -35,9 +35,10 @@ constexpr size_t kStackWorkspace = size_t{16} << 10;
 
 static_assert(sizeof(Argument) == 2 * sizeof(void*), "generated code reads an array of pointers");
 
-Compiled optimize_and_compile(ir::Graph graph, const codegen::Target& target, Format format) {
+Compiled optimize_and_compile(ir::Graph graph, const codegen::Target& target, Passes passes,
+                              Format format) {
   ir::verify(graph);
-  passes::optimize(graph);
+  if (passes == Passes::kOn) passes::optimize(graph);
   return compile(graph, target, format);
 }
 
@@ -79,18 +80,19 @@ struct Executable::Code {
   LoadedCode loaded;
 };
 
-Executable::Executable(ir::Graph graph) : Executable(std::move(graph), host_target()) {}
+Executable::Executable(ir::Graph graph, Passes passes)
+    : Executable(std::move(graph), host_target(), passes) {}
 
-Executable::Executable(ir::Graph graph, const codegen::Target& target)
-    : code_(std::make_unique<Code>(find_or_compile(graph, target, [&] {
-        return optimize_and_compile(std::move(graph), target, Format::kObject);
+Executable::Executable(ir::Graph graph, const codegen::Target& target, Passes passes)
+    : code_(std::make_unique<Code>(find_or_compile(graph, target, passes == Passes::kOn, [&] {
+        return optimize_and_compile(std::move(graph), target, passes, Format::kObject);
       }))) {}
 
 Executable::~Executable() = default;
 
 std::optional<Failure> Executable::run(std::span<const Argument> arguments,
-                                       std::span<ArrayPtr> results,
-                                       const codegen::Host* host) const {
+                                       std::span<ArrayPtr> results, const codegen::Host* host,
+                                       std::span<const ArrayPtr* const> inputs) const {
   const codegen::Interface& interface = code_->interface;
   if (arguments.size() != interface.arguments || results.size() != interface.results.size()) {
     throw Error(absl::StrCat("the graph takes ", interface.arguments, " arguments and gives ",
@@ -110,7 +112,7 @@ std::optional<Failure> Executable::run(std::span<const Argument> arguments,
     large = runtime::Buffer(interface.workspace_bytes);
   std::byte* workspace = interface.workspace_bytes > kStackWorkspace ? large.data() : on_stack;
   absl::FixedArray<int64_t> words(interface.words);
-  codegen::Run run(host);
+  codegen::Run run(host, inputs);
 
   const int32_t status =
       code_->loaded.entry()(arguments.data(), places.data(), words.data(), workspace, &run);
@@ -124,12 +126,12 @@ std::optional<Failure> Executable::run(std::span<const Argument> arguments,
   return std::nullopt;
 }
 
-std::string llvm_text(ir::Graph graph) {
-  return optimize_and_compile(std::move(graph), host_target(), Format::kLlvm).bytes;
+std::string llvm_text(ir::Graph graph, Passes passes) {
+  return optimize_and_compile(std::move(graph), host_target(), passes, Format::kLlvm).bytes;
 }
 
-std::string assembly_text(ir::Graph graph) {
-  return optimize_and_compile(std::move(graph), host_target(), Format::kAssembly).bytes;
+std::string assembly_text(ir::Graph graph, Passes passes) {
+  return optimize_and_compile(std::move(graph), host_target(), passes, Format::kAssembly).bytes;
 }
 
 }  // namespace dy2st::jit

@@ -27,19 +27,23 @@ struct Failure {
   std::vector<int64_t> details;
 };
 
+enum class Passes : uint8_t { kOn, kOff };
+
 class Executable {
  public:
   /// Verifies, optimises and compiles for this processor, unless the disk cache has the code.
-  explicit Executable(ir::Graph graph);
+  explicit Executable(ir::Graph graph, Passes passes = Passes::kOn);
   /// For a processor whose instructions this one has.
-  Executable(ir::Graph graph, const codegen::Target& target);
+  Executable(ir::Graph graph, const codegen::Target& target, Passes passes = Passes::kOn);
   ~Executable();
 
   /// Fills `results` with new row-major arrays, of which several may be the same, unless a check
-  /// fails. `host` answers the graph's calls. Threads may share it.
+  /// fails. `host` answers the graph's calls. `inputs` are the arrays that hold the arguments, if
+  /// any do. Threads may share it.
   std::optional<Failure> run(std::span<const Argument> arguments,
                              std::span<runtime::ArrayPtr> results,
-                             const codegen::Host* host = nullptr) const;
+                             const codegen::Host* host = nullptr,
+                             std::span<const runtime::ArrayPtr* const> inputs = {}) const;
 
  private:
   struct Code;
@@ -47,7 +51,7 @@ class Executable {
 };
 
 /// What `Executable` makes of a graph: optimised LLVM IR, and assembly.
-std::string llvm_text(ir::Graph graph);
-std::string assembly_text(ir::Graph graph);
+std::string llvm_text(ir::Graph graph, Passes passes = Passes::kOn);
+std::string assembly_text(ir::Graph graph, Passes passes = Passes::kOn);
 
 }  // namespace dy2st::jit

@@ -63,13 +63,13 @@ Compiled decode(const std::string& entry) {
 
 }  // namespace
 
-Compiled find_or_compile(const ir::Graph& graph, const codegen::Target& target,
+Compiled find_or_compile(const ir::Graph& graph, const codegen::Target& target, bool is_optimized,
                          absl::FunctionRef<Compiled()> compile) {
   const std::optional<DiskCache> cache = DiskCache::for_user();
   if (!cache) return compile();
-  const std::string key =
-      absl::StrCat(std::string(build_id()), "\n", target.triple, " ", target.cpu, " ",
-                   target.features, "\n", ir::print(graph, ir::Locations::kLeftOut));
+  const std::string key = absl::StrCat(
+      std::string(build_id()), "\n", target.triple, " ", target.cpu, " ", target.features,
+      is_optimized ? "\n" : " as traced\n", ir::print(graph, ir::Locations::kLeftOut));
   if (const std::optional<std::string> entry = cache->find(key)) return decode(*entry);
   Compiled compiled = compile();
   cache->store(key, encode(compiled));

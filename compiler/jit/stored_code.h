@@ -10,7 +10,7 @@ namespace dy2st::jit {
 
 /// What `compile` gave before for this graph, processor and build of the library; or else what it
 /// gives now, which is stored. `compile` may change the graph.
-Compiled find_or_compile(const ir::Graph& graph, const codegen::Target& target,
+Compiled find_or_compile(const ir::Graph& graph, const codegen::Target& target, bool is_optimized,
                          absl::FunctionRef<Compiled()> compile);
 
 }  // namespace dy2st::jit

@@ -44,7 +44,10 @@ bool is_constant(const Value* value) { return ir::constant_bits(value).has_value
 
 Value* fold_constants(const ir::Operation& operation, ir::Builder& builder) {
   const ir::Type& type = operation.result()->type;
-  if (type.rank() != 0 || !std::ranges::all_of(operation.operands, is_constant)) return nullptr;
+  if (type.rank() != 0 || runtime::is_narrow(type.dtype) ||
+      !std::ranges::all_of(operation.operands, is_constant)) {
+    return nullptr;
+  }
   std::vector<ArrayPtr> arrays(operation.operands.size());
   std::vector<const ArrayPtr*> operands(arrays.size());
   for (size_t i = 0; i < arrays.size(); ++i) {

@@ -62,7 +62,8 @@ Value* remove_repeated_operand(const Operation& operation, ir::Builder& builder)
   }
   const ir::Type& type = operation.result()->type;
   const auto constant = [&](int64_t bits) {
-    return type.rank() == 0 ? builder.constant(type.dtype, bits) : nullptr;
+    const bool has_constants = type.rank() == 0 && !runtime::is_narrow(type.dtype);
+    return has_constants ? builder.constant(type.dtype, bits) : nullptr;
   };
   switch (operation.op) {
     case Op::kAnd:
@@ -104,7 +105,7 @@ Value* remove_round_trip(const Operation& operation, ir::Builder& builder) {
   if (inner == nullptr) return nullptr;
   Value* source = inner->operands[0];
   const DType between = inner->result()->type.dtype;
-  if (!works_on_integers(operation) || between < source->type.dtype) return nullptr;
+  if (!works_on_integers(operation) || !can_cast(source->type.dtype, between)) return nullptr;
   if (source->type == operation.result()->type) return source;
   return builder.primitive(Op::kCast, {source}, operation.attributes);
 }

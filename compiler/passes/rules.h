@@ -33,6 +33,12 @@ ir::Value* slice_one_piece(const ir::Operation& operation, ir::Builder& builder)
 /// An elementwise op on a concat of a few pieces works on each piece, which then needs no copy.
 ir::Value* distribute_over_concat(const ir::Operation& operation, ir::Builder& builder);
 
+// layout_rules.cc
+
+/// An elementwise op on a permutation of a convolution's result comes before the permutation, which
+/// then meets the next convolution's and cancels.
+ir::Value* keep_channels_last(const ir::Operation& operation, ir::Builder& builder);
+
 // product_rules.cc
 
 /// A large generated product whose right operand's rows would collide in the cache becomes a batch

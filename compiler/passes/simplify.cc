@@ -17,6 +17,7 @@ bool simplify(ir::Graph& graph) {
       rules::use_rank_zero,          rules::fold_window_starts,
       rules::divide_by_shifting,     rules::slice_one_piece,
       rules::distribute_over_concat, rules::split_into_panels,
+      rules::keep_channels_last,
   };
   static constexpr std::array kControlRules = {
       rules::remove_check_that_holds, rules::inline_constant_cond,    rules::forward_cond_results,

@@ -13,21 +13,9 @@ bool share_array(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
-Tensor part_of(const Tensor& x, const Dim& start, const Dim& length) {
-  Dims ranges = {start, 1, length};
-  for (int axis = 1; axis < x.ndim(); ++axis) ranges.insert(ranges.end(), {0, 1, dim_of(x, axis)});
-  return Sizes(ranges).apply(Op::kSlice, {x});
-}
-
-Tensor gathered(const Tensor& x, const Tensor& positions) {
-  return primitive(Op::kTake, {x, positions}, {0});
-}
-
-Tensor iota(const Dim& count) { return Sizes({count}).apply(Op::kIota, {}); }
-
 Dim entry(const Tensor& x, const Dim& position) {
   // As an attribute, each new position would need a new graph.
-  return Dim(gathered(x, constant(Scalar(position.number()), int64)));
+  return Dim(gathered(x, constant(position)));
 }
 
 Dim entry_or_zero(const Tensor& x, const Dim& position) {

@@ -6,16 +6,15 @@
 #include "dy2st/tensor.h"
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/dim.h"
+#include "frontend/tensor/primitives.h"
 
 namespace dy2st::ops {
 
-// These take `x` of any dtype, and positions that are in range.
-/// `x[start : start + length]`, of any rank.
-Tensor part_of(const Tensor& x, const Dim& start, const Dim& length);
-/// `x[positions]`, of any rank.
-Tensor gathered(const Tensor& x, const Tensor& positions);
+/// `x[start : start + length]`, of any dtype and rank. It has to be in range.
+inline Tensor part_of(const Tensor& x, const Dim& start, const Dim& length) {
+  return sliced(x, 0, start, length);
+}
 
-Tensor iota(const Dim& count);
 Dim entry(const Tensor& x, const Dim& position);
 /// 0 if `position`, which is not negative, is past the end.
 Dim entry_or_zero(const Tensor& x, const Dim& position);

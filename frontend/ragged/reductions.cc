@@ -59,8 +59,7 @@ class Reducer {
     if (reduction_->is_mean) return reduced / extent.operand();
     const Fact is_empty = extent == 0;
     if (op == Op::kSum || !runtime::is_float(values.dtype()) || is_empty.is(false)) return reduced;
-    const double highest = values.dtype() == float32 ? std::numeric_limits<float>::max()
-                                                     : std::numeric_limits<double>::max();
+    const double highest = dtype_info(values.dtype()).max;
     return where(Operand(is_empty.number()), op == Op::kMin ? highest : -highest, reduced);
   }
 

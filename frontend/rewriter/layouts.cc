@@ -113,7 +113,10 @@ Layout Types::describe(QualType type) {
     layout.is_flat = false;
     return layout;
   }
-  if (is_library(type, {"RandomGenerator", "RaggedTensor"})) return describe_class(type);
+  if (is_library(type, {"RandomGenerator", "RaggedTensor"}) ||
+      (in_library(record) && name_of(record).ends_with("Options"))) {
+    return describe_class(type);
+  }
   if (!record->hasDefinition() || record->isLambda() || in_library(record)) return opaque(type);
   return in_std(record) ? describe_standard(type) : describe_class(type);
 }

@@ -13,12 +13,14 @@ namespace {
 
 bool is_pure_library_function(const FunctionDecl* function) {
   const SourceManager& manager = function->getASTContext().getSourceManager();
-  const llvm::StringRef header = llvm::sys::path::filename(
-      manager.getFilename(manager.getFileLoc(function->getFirstDecl()->getLocation())));
+  const llvm::StringRef path =
+      manager.getFilename(manager.getFileLoc(function->getFirstDecl()->getLocation()));
+  const llvm::StringRef header = llvm::sys::path::filename(path);
+  if (llvm::sys::path::parent_path(path).ends_with("dy2st/ops")) return true;
   // The free functions of random.h use the thread's generator.
   if (header == "random.h") return isa<CXXMethodDecl>(function);
   return is_one_of(header, {"creation.h", "dtype.h", "error.h", "index.h", "nested_lists.h",
-                            "ops.h", "ragged.h", "scalar.h", "shape.h", "tensor.h"});
+                            "linalg.h", "nn.h", "ragged.h", "scalar.h", "shape.h", "tensor.h"});
 }
 
 /// A template that is given a user's type may call any of its members and operators. A closure has

@@ -20,8 +20,8 @@ struct Plan {
   DType dtype;
 };
 
-bool is_wide_number(const Operand& operand) {
-  return operand.tensor() == nullptr && may_exceed_int32(operand.scalar());
+bool exceeds(const Operand& operand, DType dtype) {
+  return operand.tensor() == nullptr && may_exceed(operand.scalar(), dtype);
 }
 
 Plan make_plan(const Call& call, Op op, const Operand& a, const Operand& b) {
@@ -41,14 +41,14 @@ Plan make_plan(const Call& call, Op op, const Operand& a, const Operand& b) {
     case Op::kFloorDivide:
     case Op::kFloorMod:
     case Op::kPow:
-      return {op, std::max(dtype, int32)};
+      return {op, dtype == bool_ ? int32 : dtype};
     case Op::kAnd:
     case Op::kOr:
     case Op::kXor:
       if (runtime::is_float(dtype)) call.fail("the operands must be bools or integers");
       return {op, dtype};
-    default:  // A comparison, which is exact for a number that int32 cannot hold.
-      return {op, dtype == int32 && (is_wide_number(a) || is_wide_number(b)) ? int64 : dtype};
+    default:  // A comparison, which is exact for a number that the dtype cannot hold.
+      return {op, exceeds(a, dtype) || exceeds(b, dtype) ? int64 : dtype};
   }
 }
 
@@ -189,6 +189,21 @@ Tensor& operator^=(Tensor& x, const Operand& y) {
   return named_compound("operator^=", Op::kXor, x, y);
 }
 
+Tensor add(const Operand& a, const Operand& b) { return a + b; }
+Tensor subtract(const Operand& a, const Operand& b) { return a - b; }
+Tensor multiply(const Operand& a, const Operand& b) { return a * b; }
+Tensor divide(const Operand& a, const Operand& b) { return a / b; }
+Tensor remainder(const Operand& a, const Operand& b) { return a % b; }
+Tensor equal(const Operand& a, const Operand& b) { return a == b; }
+Tensor not_equal(const Operand& a, const Operand& b) { return a != b; }
+Tensor less(const Operand& a, const Operand& b) { return a < b; }
+Tensor less_equal(const Operand& a, const Operand& b) { return a <= b; }
+Tensor greater(const Operand& a, const Operand& b) { return a > b; }
+Tensor greater_equal(const Operand& a, const Operand& b) { return a >= b; }
+Tensor bitwise_and(const Operand& a, const Operand& b) { return a & b; }
+Tensor bitwise_or(const Operand& a, const Operand& b) { return a | b; }
+Tensor bitwise_xor(const Operand& a, const Operand& b) { return a ^ b; }
+
 Tensor pow(const Operand& base, const Operand& exponent) {
   const staged::Number& number = exponent.scalar().number();
   if (base.tensor() == nullptr || exponent.tensor() != nullptr || !number.known() ||
@@ -206,6 +221,16 @@ Tensor maximum(const Operand& a, const Operand& b) {
 }
 Tensor minimum(const Operand& a, const Operand& b) {
   return named_binary("minimum", Op::kMinimum, a, b);
+}
+
+Tensor logical_and(const Tensor& a, const Operand& b) {
+  return ops::run(Call("logical_and", a, b), {Op::kAnd, bool_}, a, b);
+}
+Tensor logical_or(const Tensor& a, const Operand& b) {
+  return ops::run(Call("logical_or", a, b), {Op::kOr, bool_}, a, b);
+}
+Tensor logical_xor(const Tensor& a, const Operand& b) {
+  return ops::run(Call("logical_xor", a, b), {Op::kXor, bool_}, a, b);
 }
 
 Tensor where(const Operand& condition, const Operand& if_true, const Operand& if_false) {

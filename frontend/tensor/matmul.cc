@@ -54,7 +54,7 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
     left.batch.clear();
     batch.clear();
   }
-  const DType dtype = std::max(a.dtype(), b.dtype());
+  const DType dtype = result_type(a.dtype(), b.dtype());
   const DType computed = dtype == bool_ ? int64 : dtype;
   const Tensor product = ops::primitive(
       ops::Op::kMatmul, {prepare(a, computed, left, batch), prepare(b, computed, right, batch)});

@@ -161,6 +161,7 @@ void save_npy(const std::string& path, const Tensor& x) {
   const std::byte* elements = array.contiguous_data();  // It may fail, so before the file is cut.
   const std::string name = absl::StrCat("save_npy(\"", path, "\")");
   const Call call(name);
+  if (array.type().dtype == bfloat16) call.fail("the format has no bfloat16; use astype(float32)");
   File file(call, path, "wb");
   const std::string start = preamble(array.type());
   file.write(start.data(), start.size());

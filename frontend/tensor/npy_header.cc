@@ -25,6 +25,7 @@ constexpr size_t kMaxQuoted = 32;
 /// As in "f4".
 std::string type_code(DType dtype) {
   if (dtype == bool_) return "b1";
+  if (dtype == uint8) return "u1";
   return absl::StrCat(runtime::is_float(dtype) ? "f" : "i", runtime::size_of(dtype));
 }
 
@@ -118,13 +119,14 @@ class HeaderParser {
     const std::string_view descr = parse_string();
     header_.foreign_byte_order = descr.starts_with(kForeignOrder);
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    for (const DType dtype : {bool_, int32, int64, float32, float64}) {
-      if (code != type_code(dtype)) continue;
+    for (const DType dtype : kAllDTypes) {
+      if (dtype == bfloat16 || code != type_code(dtype)) continue;
       header_.type.dtype = dtype;
       return;
     }
-    call_->fail(absl::StrCat("the dtype ", quote(descr),
-                             " is unsupported; use bool, int32, int64, float32 or float64"));
+    call_->fail(absl::StrCat(
+        "the dtype ", quote(descr),
+        " is unsupported; use bool, uint8, int8, int32, int64, float16, float32 or float64"));
   }
 
   int64_t parse_extent() {
@@ -151,7 +153,7 @@ NpyHeader parse_npy_header(const Call& call, std::string_view text) {
 }
 
 std::string format_npy_header(const Type& type) {
-  const char order = type.dtype == bool_ ? '|' : kNativeOrder;
+  const char order = runtime::size_of(type.dtype) == 1 ? '|' : kNativeOrder;
   return absl::StrCat("{'descr': '", order + type_code(type.dtype),
                       "', 'fortran_order': False, 'shape': (", absl::StrJoin(type.extents, ", "),
                       type.rank() == 1 ? "," : "", "), }");

@@ -9,8 +9,12 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "frontend/tensor/element.h"
 #include "runtime/type.h"
 
 namespace dy2st::ops {
@@ -24,8 +28,21 @@ constexpr double kSmallLimit = 1e-4;
 constexpr double kSpreadLimit = 1000;
 
 double large_limit(DType dtype, bool alone) {
-  if (dtype == float32) return 1e6;
+  if (dtype == float16) return 1e3;
+  if (dtype < float64) return 1e6;
   return alone ? 1e16 : 1e8;
+}
+
+/// The number with the fewest digits that rounds to the 16-bit `value`.
+double shortest_like(double value, DType dtype) {
+  for (int digits = 1;; ++digits) {
+    double near = 0;
+    std::ignore = absl::SimpleAtod(absl::StrFormat("%.*e", digits - 1, value), &near);
+    const runtime::ArrayPtr wide = runtime::Array::borrow({float64, {}}, &near);
+    const runtime::ArrayPtr rounded =
+        runtime::evaluate(runtime::Op::kCast, {{&wide}}, {static_cast<int64_t>(dtype)});
+    if (element_at(*rounded, 0).as<double>() == value) return near;
+  }
 }
 
 /// With no `precision`, the fewest digits that identify the value in its dtype.
@@ -34,6 +51,9 @@ std::string digits(double value, DType dtype, std::chars_format format, Precisio
   std::array<char, 64> text{};
   char* const first = text.data();
   char* const last = first + text.size();
+  if (runtime::is_narrow(dtype) && std::isfinite(value) && sizeof...(precision) == 0) {
+    value = shortest_like(value, dtype);
+  }
   if (dtype == float64) return {first, std::to_chars(first, last, value, format, precision...).ptr};
   return {first, std::to_chars(first, last, static_cast<float>(value), format, precision...).ptr};
 }
@@ -71,7 +91,7 @@ std::chars_format common_notation(std::span<const Number> numbers, DType dtype) 
     smallest = std::min(smallest, magnitude);
     largest = std::max(largest, magnitude);
   }
-  const auto in_dtype = [&](double x) { return dtype == float32 ? static_cast<float>(x) : x; };
+  const auto in_dtype = [&](double x) { return dtype < float64 ? static_cast<float>(x) : x; };
   const bool fixed = largest < large_limit(dtype, false) && smallest >= in_dtype(kSmallLimit) &&
                      in_dtype(largest / smallest) <= kSpreadLimit;
   return fixed ? std::chars_format::fixed : std::chars_format::scientific;

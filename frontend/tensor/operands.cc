@@ -20,11 +20,9 @@ void require_int64(const Call& call, const Scalar& value) {
                "an unsigned number of 2^63 or more is too large");
 }
 
-void require_int32(const Call& call, const Scalar& value) {
-  if (!may_exceed_int32(value)) return;
-  const Dim wide(staged::convert(value.number(), staged::Kind::kI64));
-  call.require((wide >= INT32_MIN) & (wide <= INT32_MAX), "the number ", wide,
-               " does not fit int32");
+Fact fits(const Dim& value, DType dtype) {
+  const DTypeInfo info = dtype_info(dtype);
+  return (value >= static_cast<int64_t>(info.min)) & (value <= static_cast<int64_t>(info.max));
 }
 
 }  // namespace
@@ -39,9 +37,9 @@ DType promote(std::initializer_list<const Operand*> operands) {
   DType numbers = bool_;
   for (const Operand* operand : operands) {
     if (const Tensor* tensor = operand->tensor()) {
-      tensors = std::max(tensors, type_of(*tensor).dtype);
+      tensors = result_type(tensors, type_of(*tensor).dtype);
     } else {
-      numbers = std::max(numbers, operand->scalar().dtype());
+      numbers = result_type(numbers, operand->scalar().dtype());
     }
   }
   return category(numbers) > category(tensors) ? numbers : tensors;
@@ -78,15 +76,21 @@ Number number_of(const Call& call, const Operand& operand) {
   return trace::number_in(reshaped(*tensor, {}).handle());
 }
 
-bool may_exceed_int32(const Scalar& value) {
+bool may_exceed(const Scalar& value, DType dtype) {
+  if (!runtime::is_integer(dtype) || !runtime::is_integer(value.dtype()) ||
+      can_cast(value.dtype(), dtype)) {
+    return false;
+  }
   const staged::Number& number = value.number();
-  return value.dtype() == int64 &&
-         !(number.known() && std::in_range<int32_t>(number.as<int64_t>()));
+  return !number.known() || !fits(number.as<int64_t>(), dtype).is(true);
 }
 
 void require_fit(const Call& call, const Scalar& value, DType dtype) {
-  if (runtime::is_integer(dtype)) require_int64(call, value);
-  if (dtype == int32) require_int32(call, value);
+  if (!runtime::is_integer(dtype)) return;
+  require_int64(call, value);
+  if (!may_exceed(value, dtype)) return;
+  const Dim wide(staged::convert(value.number(), staged::Kind::kI64));
+  call.require(fits(wide, dtype), "the number ", wide, " does not fit ", to_string(dtype));
 }
 
 Tensor from_number(const Call& call, const Scalar& value, DType dtype) {

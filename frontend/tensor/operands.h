@@ -20,6 +20,15 @@ DType promote(std::initializer_list<const Operand*> operands);
 /// The dtype of a float function's result.
 inline DType floating(DType dtype) { return runtime::is_float(dtype) ? dtype : float64; }
 
+/// `function(x)` for a float function that is made of several ops. It is given float32 or float64,
+/// so that a 16-bit result is rounded once.
+template <class Function>
+Tensor in_float(const Tensor& x, const Function& function) {
+  const DType dtype = x.dtype();
+  if (dtype >= float32) return function(x);
+  return cast(function(cast(x, runtime::widened(floating(dtype)))), floating(dtype));
+}
+
 Dims dims_of(const Operand& operand);
 
 /// What the operands broadcast to; nothing if an elementwise primitive takes them as they are.
@@ -28,8 +37,8 @@ std::optional<Dims> stretch_for(const Call& call, std::initializer_list<const Op
 /// A number, or the only element of a tensor. Fails if the tensor has another number of them.
 Number number_of(const Call& call, const Operand& operand);
 
-/// Whether `value` is an integer that int32 may not hold, as far as is known now.
-bool may_exceed_int32(const Scalar& value);
+/// Whether `value` is an integer that the integer `dtype` may not hold, as far as is known now.
+bool may_exceed(const Scalar& value, DType dtype);
 /// Fails if `value` is an integer that the integer `dtype` cannot hold.
 void require_fit(const Call& call, const Scalar& value, DType dtype);
 /// `value` as a tensor of rank 0, after `require_fit`.

@@ -63,12 +63,15 @@ class Sizes {
 
 inline const Type& type_of(const Tensor& x) { return trace::type_of(x.handle()); }
 
+/// It takes narrow dtypes for any op, and rounds the result to them.
 Tensor primitive(Op op, const Uses& operands, const Attributes& attributes = {});
 /// `target` is the first operand.
 void primitive_in_place(Tensor& target, Op op, const Uses& operands,
                         const Attributes& attributes = {});
 /// Rank 0.
 Tensor constant(const Scalar& value, DType dtype);
+inline Tensor constant(const Dim& value) { return constant(Scalar(value.number()), int64); }
+Tensor iota(const Dim& count);
 
 Attributes as_attributes(const Extents& values);
 inline Attributes as_attributes(DType dtype) { return {static_cast<int64_t>(dtype)}; }
@@ -79,6 +82,11 @@ Tensor reshaped(const Tensor& x, const Dims& dims);
 Tensor flattened(const Tensor& x);
 Tensor broadcast(const Tensor& x, const Dims& dims);
 Tensor permuted(const Tensor& x, const Extents& axes);
+
+/// `length` entries along an axis, `step` apart from `start`.
+Tensor sliced(const Tensor& x, int axis, const Dim& start, const Dim& length, int64_t step = 1);
+/// The entries along an axis at int64 `positions`, which are in range and not negative.
+Tensor gathered(const Tensor& x, const Tensor& positions, int axis = 0);
 
 /// The reduction `op` over all elements; `x` itself if it has rank 0.
 Tensor reduce_all(Op op, const Tensor& x);

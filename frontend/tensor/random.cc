@@ -35,7 +35,7 @@ Tensor fraction(const Tensor& bits, int digits, DType dtype) {
   return shifted(bits, 64 - digits).astype(dtype) * std::ldexp(1.0, -digits);
 }
 
-int digits_of(DType dtype) { return dtype == float32 ? 24 : 53; }
+int digits_of(DType dtype) { return 1 - std::ilogb(dtype_info(dtype).eps); }
 
 /// Strictly between 0 and 1, so that its logarithm is finite and not zero.
 Tensor open_fraction(const Tensor& bits, DType dtype) {
@@ -65,8 +65,7 @@ Tensor RandomGenerator::bits(const Shape& shape) {
   const ops::Dim count = ops::count_of(dims);
   // The position is a host number like any other, so loops and branches carry it.
   const Tensor first = scalar(Scalar(staged::read(position_).to<int64_t>()));
-  Tensor drawn = scrambled(first + ((ops::Sizes(ops::Dims{count}).apply(Op::kIota, {}) + 1) *
-                                    static_cast<int64_t>(kStep)));
+  Tensor drawn = scrambled(first + ((ops::iota(count) + 1) * static_cast<int64_t>(kStep)));
   staged::Num<int64_t>((count * static_cast<int64_t>(kStep)).number())
       .to<uint64_t>()
       .update<uint64_t>(staged::Operator::kAdd, position_);
@@ -80,6 +79,7 @@ Tensor RandomGenerator::uniform(const Shape& shape, DType dtype) {
 
 Tensor RandomGenerator::normal(const Shape& shape, DType dtype) {
   require_float(Call("normal"), shape, dtype);
+  if (runtime::is_narrow(dtype)) return normal(shape, float32).astype(dtype);
   const Tensor radius = sqrt(-2 * log(open_fraction(bits(shape), dtype)));
   return radius * cos(2 * std::numbers::pi * uniform(shape, dtype));
 }
@@ -98,7 +98,8 @@ Tensor RandomGenerator::categorical(const Tensor& logits, detail::Integer axis) 
   require_float(call, logits.shape(), logits.dtype());
   call.require(ops::dim_of(logits, call.axis(axis, logits.ndim())) != 0,
                "there is no class to draw");
-  const Tensor gumbel = -log(-log(open_fraction(bits(logits.shape()), logits.dtype())));
+  const Tensor gumbel =
+      -log(-log(open_fraction(bits(logits.shape()), runtime::widened(logits.dtype()))));
   return argmax(logits + gumbel, axis);
 }
 

@@ -68,23 +68,23 @@ Tensor along(std::string_view name, Reducer reducer, const Tensor& x, Integer ax
 }  // namespace
 
 Tensor sum(const Tensor& x) { return over_all("sum", reduce_sum, x); }
-Tensor sum(const Tensor& x, Integer axis, bool keepdims) {
-  return along("sum", reduce_sum, x, axis, keepdims);
+Tensor sum(const Tensor& x, const Axes& axes, bool keepdims) {
+  return along("sum", reduce_sum, x, axes.values()[0], keepdims);
 }
 
 Tensor mean(const Tensor& x) { return over_all("mean", reduce_mean, x); }
-Tensor mean(const Tensor& x, Integer axis, bool keepdims) {
-  return along("mean", reduce_mean, x, axis, keepdims);
+Tensor mean(const Tensor& x, const Axes& axes, bool keepdims) {
+  return along("mean", reduce_mean, x, axes.values()[0], keepdims);
 }
 
 Tensor max(const Tensor& x) { return over_all("max", reduce_extreme<Op::kMax>, x); }
-Tensor max(const Tensor& x, Integer axis, bool keepdims) {
-  return along("max", reduce_extreme<Op::kMax>, x, axis, keepdims);
+Tensor max(const Tensor& x, const Axes& axes, bool keepdims) {
+  return along("max", reduce_extreme<Op::kMax>, x, axes.values()[0], keepdims);
 }
 
 Tensor min(const Tensor& x) { return over_all("min", reduce_extreme<Op::kMin>, x); }
-Tensor min(const Tensor& x, Integer axis, bool keepdims) {
-  return along("min", reduce_extreme<Op::kMin>, x, axis, keepdims);
+Tensor min(const Tensor& x, const Axes& axes, bool keepdims) {
+  return along("min", reduce_extreme<Op::kMin>, x, axes.values()[0], keepdims);
 }
 
 Tensor argmax(const Tensor& x) { return over_all("argmax", reduce_extreme<Op::kArgMax>, x); }
@@ -98,18 +98,18 @@ Tensor argmin(const Tensor& x, Integer axis, bool keepdims) {
 }
 
 Tensor any(const Tensor& x) { return over_all("any", reduce_truth<Op::kMax>, x); }
-Tensor any(const Tensor& x, Integer axis, bool keepdims) {
-  return along("any", reduce_truth<Op::kMax>, x, axis, keepdims);
+Tensor any(const Tensor& x, const Axes& axes, bool keepdims) {
+  return along("any", reduce_truth<Op::kMax>, x, axes.values()[0], keepdims);
 }
 
 Tensor all(const Tensor& x) { return over_all("all", reduce_truth<Op::kMin>, x); }
-Tensor all(const Tensor& x, Integer axis, bool keepdims) {
-  return along("all", reduce_truth<Op::kMin>, x, axis, keepdims);
+Tensor all(const Tensor& x, const Axes& axes, bool keepdims) {
+  return along("all", reduce_truth<Op::kMin>, x, axes.values()[0], keepdims);
 }
 
 Tensor logsumexp(const Tensor& x) { return over_all("logsumexp", reduce_logsumexp, x); }
-Tensor logsumexp(const Tensor& x, Integer axis, bool keepdims) {
-  return along("logsumexp", reduce_logsumexp, x, axis, keepdims);
+Tensor logsumexp(const Tensor& x, const Axes& axes, bool keepdims) {
+  return along("logsumexp", reduce_logsumexp, x, axes.values()[0], keepdims);
 }
 
 Tensor softmax(const Tensor& x, Integer axis) {

@@ -26,6 +26,10 @@ Tensor nonzero(const Tensor& x) {
   return stack(indices);
 }
 
+Tensor argsort(const Tensor& x, detail::Integer axis, SortOrder /*order*/) {
+  return primitive(Op::kArgSort, {x}, {ops::Call("argsort", x).axis(axis, x.ndim())});
+}
+
 Tensor unique(const Tensor& x) {
   const Tensor flat = ops::flattened(x);
   const Tensor sorted = primitive(Op::kTake, {flat, argsort(flat)}, {0});

@@ -44,7 +44,7 @@ void require_match(const Call& call, const ops::Fact& ok, size_t index, const Di
 /// Concatenates tensors whose shapes fit, in the dtype that they promote to.
 Tensor join(std::vector<Tensor> parts, int axis) {
   DType dtype = bool_;
-  for (const Tensor& part : parts) dtype = std::max(dtype, part.dtype());
+  for (const Tensor& part : parts) dtype = result_type(dtype, part.dtype());
   for (Tensor& part : parts) {
     if (part.dtype() != dtype) part = ops::cast(part, dtype);
   }
@@ -101,7 +101,8 @@ Tensor expand_dims(const Tensor& x, Integer axis) {
   return ops::reshaped(x, extents);
 }
 
-Tensor squeeze(const Tensor& x, Integer axis) {
+Tensor squeeze(const Tensor& x, const Axes& axes) {
+  const Integer axis = axes.values()[0];
   const Call call("squeeze", x);
   const int position = call.axis(axis, x.ndim());
   Dims extents = dims_of(x);
@@ -163,10 +164,6 @@ Tensor stack(std::span<const Tensor> tensors, Integer axis) {
 
 Tensor stack(std::initializer_list<Tensor> tensors, Integer axis) {
   return stack(std::span(tensors), axis);
-}
-
-Tensor argsort(const Tensor& x, Integer axis) {
-  return ops::primitive(Op::kArgSort, {x}, {Call("argsort", x).axis(axis, x.ndim())});
 }
 
 }  // namespace dy2st

@@ -95,6 +95,11 @@ void apply_in_place(Handle& target, Op op, Handles operands,
 }
 
 void make_scalar(Handle& result, const Scalar& value, DType dtype) {
+  if (runtime::is_narrow(dtype)) {
+    Handle wide;
+    make_scalar(wide, value, runtime::widened(dtype));
+    return apply(result, Op::kCast, {{&wide}}, {static_cast<int64_t>(dtype)});
+  }
   // C++ leaves an out-of-range float undefined, so that conversion is the primitive's.
   const bool needs_cast = is_float(value.number().kind()) && runtime::is_integer(dtype);
   const Number number =
@@ -116,7 +121,13 @@ void make_scalar(Handle& result, const Scalar& value, DType dtype) {
 }
 
 Number number_in(const Handle& handle) {
-  const Kind kind = kind_of(type_of(handle).dtype);
+  const DType dtype = type_of(handle).dtype;
+  if (runtime::is_narrow(dtype)) {
+    Handle wide;
+    apply(wide, Op::kCast, {{&handle}}, {static_cast<int64_t>(runtime::widened(dtype))});
+    return number_in(wide);
+  }
+  const Kind kind = kind_of(dtype);
   if (!recording) return from_graph(*eager_array(handle), kind);
   Tracer& tracer = Tracer::current();
   return tracer.unknown_copy(kind, vars_of(tracer, {{&handle}})[0], kAnySerial);

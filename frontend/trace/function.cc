@@ -91,8 +91,9 @@ Instance Function::program_for(const Tape& tape, std::span<const Var> outputs, b
 
 Instance Function::share_or_compile(const Request& request, Family relatives) const {
   const auto& [tape, outputs, needs_exact, own_exact_key, skeleton, own_family_key] = request;
-  const size_t exact_key = absl::HashOf(own_exact_key, callee_);
-  const size_t family_key = absl::HashOf(own_family_key, callee_);
+  const jit::Passes passes = options_.optimize ? jit::Passes::kOn : jit::Passes::kOff;
+  const size_t exact_key = absl::HashOf(own_exact_key, callee_, passes);
+  const size_t family_key = absl::HashOf(own_family_key, callee_, passes);
   auto [exact, shared] = shared_programs().find(exact_key, family_key);
   if (!needs_exact && !exact && relatives.empty() && shared.size() >= kFewShapes)
     relatives = shared;
@@ -110,7 +111,7 @@ Instance Function::share_or_compile(const Request& request, Family relatives) co
     }
   }
   instance.program =
-      std::make_shared<const Program>(tape, outputs, skeleton, std::move(generality));
+      std::make_shared<const Program>(tape, outputs, skeleton, std::move(generality), passes);
   instance.program->serves(tape, skeleton, instance.bindings);
   shared_programs().insert(exact_key, family_key, instance.program);
   return instance;

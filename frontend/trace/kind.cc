@@ -1,13 +1,12 @@
 #include "frontend/trace/kind.h"
+#include "dy2st/tensor.h"
 
-#include <array>
 #include <cstring>
 
 namespace dy2st::trace {
 
 Kind kind_of(DType dtype) {
-  constexpr std::array kKinds = {Kind::kBool, Kind::kI32, Kind::kI64, Kind::kF32, Kind::kF64};
-  return kKinds[static_cast<size_t>(dtype)];
+  return detail::with_stored_type(dtype, []<class T>(T) { return staged::kind_of<T>(); });
 }
 
 Number convert_known(const Number& number, Kind kind) {

@@ -51,9 +51,11 @@ inline unsigned bit_of(Kind kind) { return 1U << static_cast<unsigned>(kind); }
 
 /// Narrow integers are extended to int32, and unsigned ones keep their bits.
 inline DType graph_dtype(Kind kind) {
-  return kind == Kind::kU32 ? int32
-                            : visit(kind, [](auto zero) { return dtype_of<decltype(zero)>; });
+  return kind == Kind::kU32
+             ? int32
+             : visit(kind, [](auto zero) { return runtime::widened(dtype_of<decltype(zero)>); });
 }
+/// Not for a 16-bit float.
 Kind kind_of(DType dtype);
 
 Number convert_known(const Number& number, Kind kind);

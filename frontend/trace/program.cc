@@ -29,8 +29,9 @@ bool has_small_tensors(const ir::Graph& graph) {
 }  // namespace
 
 Program::Program(const Tape& tape, std::span<const Var> outputs, const Skeleton& skeleton,
-                 Generality generality)
-    : skeleton_(skeleton.words.begin(), skeleton.words.end()),
+                 Generality generality, jit::Passes passes)
+    : passes_(passes),
+      skeleton_(skeleton.words.begin(), skeleton.words.end()),
       pattern_(std::move(generality.pattern)),
       outputs_(outputs.begin(), outputs.end()),
       varying_(std::move(generality.varying)) {
@@ -58,7 +59,7 @@ Program::Program(const Tape& tape, std::span<const Var> outputs, const Skeleton&
   results_ = lowered.graph.body.yields.size();
   counts_ = ir::count_ops(lowered.graph);
   is_light_ = counts_.while_ops == 0 && has_small_tensors(lowered.graph);
-  executable_.emplace(std::move(lowered.graph));
+  executable_.emplace(std::move(lowered.graph), passes);
 }
 
 bool Program::has_constants_of(const Tape& tape) const {
@@ -111,9 +112,9 @@ std::optional<jit::Failure> Program::run(std::span<const int64_t> bindings,
     *argument++ = {&numbers[i], nullptr};
   }
   const codegen::Host answer = host;
-  if (is_direct_) return executable_->run(arguments, values, &answer);
+  if (is_direct_) return executable_->run(arguments, values, &answer, inputs);
   absl::FixedArray<runtime::ArrayPtr> results(results_);
-  if (auto failure = executable_->run(arguments, results, &answer)) return failure;
+  if (auto failure = executable_->run(arguments, results, &answer, inputs)) return failure;
   std::ranges::transform(sources_, values.begin(), [&](const auto& source) {
     return source.is_input ? *inputs[source.index] : results[source.index];
   });

@@ -27,7 +27,7 @@ struct Generality {
 class Program {
  public:
   Program(const Tape& tape, std::span<const Var> outputs, const Skeleton& skeleton,
-          Generality generality);
+          Generality generality, jit::Passes passes);
 
   /// Whether it was compiled for one set of sizes.
   bool is_exact() const { return pattern_.symbols() == 0; }
@@ -48,6 +48,7 @@ class Program {
   lowering::Lowered lower() const {
     return lowering::lower(*tape_, outputs_, pattern_.symbols(), varying_);
   }
+  jit::Passes passes() const { return passes_; }
   const ir::OpCounts& counts() const { return counts_; }
   /// Whether it has no loop, and tensors so small that its ops take longer to record than to run.
   bool is_light() const { return is_light_; }
@@ -57,6 +58,8 @@ class Program {
     size_t constant;
     Kind kind;
   };
+
+  jit::Passes passes_;
 
   bool has_constants_of(const Tape& tape) const;
 

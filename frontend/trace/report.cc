@@ -40,8 +40,8 @@ std::string Report::graph_text(GraphFormat format) const {
     if (format == GraphFormat::kGraph) {
       text += ir::print(graph);
     } else {
-      text +=
-          (format == GraphFormat::kLlvm ? jit::llvm_text : jit::assembly_text)(std::move(graph));
+      text += (format == GraphFormat::kLlvm ? jit::llvm_text : jit::assembly_text)(
+          std::move(graph), program->passes());
     }
   }
   return text;

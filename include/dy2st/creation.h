@@ -7,7 +7,6 @@
 #include <iterator>
 #include <memory>
 #include <span>
-#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -33,7 +32,18 @@ Tensor arange(const Tensor& n);
 /// From `start` up to, but without, `stop`. Each is a number or a tensor of one element. Integers
 /// give int64.
 Tensor arange(const Operand& start, const Operand& stop, const Operand& step = 1);
+/// `count` values from `start` to `stop`, which is left out unless `endpoint`.
+Tensor linspace(const Operand& start, const Operand& stop, detail::Integer count,
+                DType dtype = float32, bool endpoint = true);
 Tensor eye(detail::Integer n, DType dtype = float32);
+/// With ones on diagonal `k`.
+Tensor eye(detail::Integer rows, detail::Integer columns, detail::Integer k = 0,
+           DType dtype = float32);
+
+/// Whether the first two axes of a grid are swapped, as in a plot, or not, as in a matrix.
+enum class GridIndexing : uint8_t { kCartesian, kMatrix };
+std::vector<Tensor> meshgrid(const std::vector<Tensor>& vectors,
+                             GridIndexing indexing = GridIndexing::kCartesian);
 
 namespace detail {
 
@@ -58,8 +68,7 @@ class Filler {
   /// Without a `shape`, the tensor has that of the nesting.
   template <class T, class Values>
   static Tensor make(const Values& values, const Shape* shape) {
-    using Stored = std::tuple_element_t<static_cast<size_t>(dtype_of<T>),
-                                        std::tuple<bool, int32_t, int64_t, float, double>>;
+    using Stored = StoredAs<T>;
     Filler filler;
     filler.measure(values);
     auto* next = static_cast<Stored*>(filler.allocate(dtype_of<T>, shape));
@@ -161,6 +170,10 @@ Tensor tensor(detail::List<detail::List<detail::List<detail::List<T>>>> values,
 template <detail::Stored T>
 Tensor from_memory(const T* data, const Shape& shape) {
   return detail::borrow(dtype_of<T>, data, shape);
+}
+/// The same for elements of any dtype, such as the bits of float16 and bfloat16 values.
+inline Tensor from_memory(const void* data, const Shape& shape, DType dtype) {
+  return detail::borrow(dtype, data, shape);
 }
 /// The same over a span, or a container that is no temporary, of exactly the shape's size.
 template <class Range>

@@ -7,6 +7,8 @@
 #include "dy2st/dtype.h"
 #include "dy2st/error.h"
 #include "dy2st/index.h"
+#include "dy2st/linalg.h"
+#include "dy2st/nn.h"
 #include "dy2st/npy.h"
 #include "dy2st/ops.h"
 #include "dy2st/ragged.h"

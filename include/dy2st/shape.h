@@ -22,6 +22,9 @@ concept WholeNumber = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
 template <class Range>
 using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<const Range&>()))>;
 
+template <class Range>
+concept IntegerRange = WholeNumber<ElementOf<Range>> && !std::is_same_v<ElementOf<Range>, char>;
+
 /// An axis, extent or bound. It takes any integer type, but neither a float nor a bool. In a static
 /// call its value may still be unknown.
 class Integer {
@@ -46,7 +49,31 @@ class Integer {
   staged::Number number_;
 };
 
+/// One integer, a braced list of them or a container. In a static call they have to be known.
+class Integers {
+ public:
+  Integers() = default;
+  template <WholeNumber T>
+  Integers(T value) : Integers({Integer(value)}) {}
+  Integers(std::initializer_list<Integer> values) {
+    values_.reserve(values.size());
+    for (const Integer& value : values) values_.push_back(value.value());
+  }
+  template <IntegerRange Range>
+  Integers(const Range& values) {
+    for (const Integer value : values) values_.push_back(value.value());
+  }
+
+  std::span<const int64_t> values() const { return values_; }
+
+ private:
+  std::vector<int64_t> values_;
+};
+
 }  // namespace detail
+
+/// An axis or several, as in `1` or `{0, -1}`.
+using Axes = detail::Integers;
 
 /// The extents of a tensor, outermost first.
 class Shape {
@@ -57,9 +84,7 @@ class Shape {
   Shape() = default;
   Shape(std::initializer_list<detail::Integer> extents) : Shape(std::span(extents)) {}
   explicit Shape(std::span<const detail::Integer> extents);
-  template <class Range>
-    requires detail::WholeNumber<detail::ElementOf<Range>> &&
-             (!std::is_same_v<detail::ElementOf<Range>, char>)
+  template <detail::IntegerRange Range>
   Shape(const Range& extents) {
     extents_.reserve(std::size(extents));
     for (const detail::Integer extent : extents) extents_.push_back(extent.value());

@@ -6,6 +6,7 @@
 #include <iosfwd>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -19,6 +20,7 @@
 namespace dy2st {
 
 class Index;
+class Operand;
 class Tensor;
 
 namespace detail {
@@ -28,12 +30,21 @@ class Selection;
 /// The C++ types in which elements are stored.
 template <class T>
 concept Stored =
-    std::is_same_v<T, bool> || std::is_same_v<T, int32_t> || std::is_same_v<T, int64_t> ||
-    std::is_same_v<T, float> || std::is_same_v<T, double>;
+    std::is_same_v<T, bool> || std::is_same_v<T, uint8_t> || std::is_same_v<T, int8_t> ||
+    std::is_same_v<T, int32_t> || std::is_same_v<T, int64_t> || std::is_same_v<T, float> ||
+    std::is_same_v<T, double>;
 
-/// Calls `visit` with a zero of the type in which `dtype` is stored.
+/// The one in which numbers of type `T` are stored.
+template <class T>
+using StoredAs = std::tuple_element_t<
+    static_cast<size_t>(dtype_of<T>),
+    std::tuple<bool, uint8_t, int8_t, int32_t, int64_t, void, void, float, double>>;
+
+/// Calls `visit` with a zero of the type in which `dtype`, which is no 16-bit float, is stored.
 template <class Visitor>
 auto with_stored_type(DType dtype, Visitor visit) {
+  if (dtype == uint8) return visit(uint8_t{});
+  if (dtype == int8) return visit(int8_t{});
   if (dtype == bool_) return visit(bool{});
   if (dtype == int32) return visit(int32_t{});
   if (dtype == int64) return visit(int64_t{});
@@ -110,6 +121,7 @@ class Tensor {
   template <class T>
     requires std::is_arithmetic_v<T>
   std::vector<T> to_vector() const {
+    if (dtype() == float16 || dtype() == bfloat16) return astype(float32).to_vector<T>();
     const detail::HostElements elements = host_elements("to_vector()");
     return detail::with_stored_type(elements.dtype, [&]<class Stored>(Stored) {
       const std::span<const Stored> values = elements.as<Stored>();
@@ -125,6 +137,28 @@ class Tensor {
   }
   template <class T>
   void data() const&& = delete;
+
+  // The Array API's names for the operators. They are found only through a tensor argument, so that
+  // they hide neither `std::greater` nor a program's own `add`.
+  friend Tensor add(const Operand& a, const Operand& b);
+  friend Tensor subtract(const Operand& a, const Operand& b);
+  friend Tensor multiply(const Operand& a, const Operand& b);
+  friend Tensor divide(const Operand& a, const Operand& b);
+  friend Tensor remainder(const Operand& a, const Operand& b);
+  friend Tensor equal(const Operand& a, const Operand& b);
+  friend Tensor not_equal(const Operand& a, const Operand& b);
+  friend Tensor less(const Operand& a, const Operand& b);
+  friend Tensor less_equal(const Operand& a, const Operand& b);
+  friend Tensor greater(const Operand& a, const Operand& b);
+  friend Tensor greater_equal(const Operand& a, const Operand& b);
+  friend Tensor bitwise_and(const Operand& a, const Operand& b);
+  friend Tensor bitwise_or(const Operand& a, const Operand& b);
+  friend Tensor bitwise_xor(const Operand& a, const Operand& b);
+  friend Tensor bitwise_left_shift(const Operand& a, const Operand& b);
+  friend Tensor bitwise_right_shift(const Operand& a, const Operand& b);
+  friend Tensor negative(const Operand& x);
+  friend Tensor positive(const Operand& x);
+  friend Tensor bitwise_invert(const Operand& x);
 
   // For the frontend: the same as `size` and `numel`, without running the graph.
   staged::Number staged_size(const detail::Integer& axis) const;

@@ -23,6 +23,8 @@ struct Options {
   /// Run control flow that cannot be lowered on the host, between compiled pieces, instead of
   /// throwing ConversionError.
   bool allow_graph_breaks = false;
+  /// Off, the graph is compiled as it was traced. The results are the same, only slower.
+  bool optimize = true;
 };
 
 struct Stats {

@@ -3,13 +3,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <span>
 #include <utility>
 
 #include "runtime/array.h"
 #include "runtime/kernels/copy.h"
+#include "runtime/kernels/element_loop.h"
 #include "runtime/kernels/kernels.h"
 #include "runtime/kernels/loop_nest.h"
-#include "runtime/kernels/scalar_loops.h"
 #include "runtime/op.h"
 #include "runtime/simd/kernel_set.h"
 #include "runtime/threads.h"
@@ -27,12 +29,12 @@ int64_t cost_of(Op op) {
     return 4;
   }
   const bool slow = op == Op::kSin || op == Op::kCos || op == Op::kPow || op == Op::kFloorDivide ||
-                    op == Op::kFloorMod;
+                    op == Op::kFloorMod || op == Op::kSleef || op == Op::kLibm;
   return slow ? 16 : 1;
 }
 
 struct Job {
-  simd::RunKernel kernel;
+  ElementLoop kernel;
   const Array* out;
   Operands operands;
   int64_t attribute;
@@ -154,13 +156,31 @@ class StridedRunner {
   std::array<bool, kMostOperands> gathers_{};
 };
 
+/// Keeps the layout of a convolution's result, for the next convolution.
+ArrayPtr with_channels_last(Op op, Operands operands, const Attributes& attributes, Type result) {
+  Attributes axes(result.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  Attributes back = axes;
+  std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
+  std::rotate(back.begin() + 1, back.end() - 1, back.end());
+  std::array<ArrayPtr, kMostOperands> turned;
+  std::array<const ArrayPtr*, kMostOperands> pointers{};
+  for (size_t i = 0; i < operands.size(); ++i) {
+    turned[i] = (*operands[i])->type().rank() == 0
+                    ? *operands[i]
+                    : evaluate(Op::kPermute, operands.subspan(i, 1), axes);
+    pointers[i] = &turned[i];
+  }
+  std::rotate(result.extents.begin() + 1, result.extents.begin() + 2, result.extents.end());
+  const ArrayPtr out = Array::allocate(std::move(result));
+  elementwise_into(*out, op, std::span(pointers).first(operands.size()), attributes);
+  return evaluate(Op::kPermute, {{&out}}, back);
+}
+
 }  // namespace
 
 void elementwise_into(Array& out, Op op, Operands operands, const Attributes& attributes) {
-  const DType from = (*operands.back())->type().dtype;
-  const DType to = out.type().dtype;
-  const simd::RunKernel kernel = simd::kernel_set().elementwise(op, from, to);
-  const Job job{.kernel = kernel != nullptr ? kernel : find_scalar_loop(op, from, to),
+  const Job job{.kernel = {op, operands, out.type().dtype},
                 .out = &out,
                 .operands = operands,
                 .attribute = attributes.empty() ? 0 : attributes[0],
@@ -173,6 +193,10 @@ void elementwise_into(Array& out, Op op, Operands operands, const Attributes& at
 }
 
 ArrayPtr elementwise(Op op, Operands operands, const Attributes& attributes, Type result) {
+  if (result.rank() >= 4 &&
+      std::ranges::any_of(operands, [](const ArrayPtr* x) { return is_channels_last(**x); })) {
+    return with_channels_last(op, operands, attributes, std::move(result));
+  }
   ArrayPtr out = Array::allocate(std::move(result));
   elementwise_into(*out, op, operands, attributes);
   return out;

@@ -22,6 +22,7 @@ Kernel iota, extent, update, take, put, concat, nonzero;
 
 using Fill = void(const Array& result, Operands operands, const Attributes& attributes);
 Fill cumulative_sum, search_sorted, reduce_segments;
+Fill product, cumulative_product, convolve, pool;
 
 // These write into a contiguous array. For an elementwise op it may be an operand too; otherwise it
 // stands for the first operand, and shares no memory with the others.

@@ -51,17 +51,32 @@ struct VectorLoop {
 
   template <Vec (*Function)(Vec)>
   [[gnu::flatten]] static void unary(const Run& run) {
-    auto* out = static_cast<T*>(run.out);
-    const auto* in = static_cast<const T*>(run.in[0]);
-    int64_t left = run.count;
-    for (; left >= L::kCount; left -= L::kCount, in += L::kCount, out += L::kCount) {
-      L::store(out, Function(L::load(in)));
-    }
-    if (left > 0) L::store(out, Function(L::load(in, left)), left);
+    map(run, Function);
   }
 
   template <Vec (*Function)(Vec, Vec)>
   [[gnu::flatten]] static void binary(const Run& run) {
+    map_pairs(run, Function);
+  }
+
+  [[gnu::flatten]] static void by_sleef(const Run& run) {
+    const Sleef function(run.attribute);
+    math::sleef_arity(run.attribute) == 1 ? map(run, function) : map_pairs(run, function);
+  }
+
+  template <class Function>
+  [[gnu::always_inline]] static void map(const Run& run, Function function) {
+    auto* out = static_cast<T*>(run.out);
+    const auto* in = static_cast<const T*>(run.in[0]);
+    int64_t left = run.count;
+    for (; left >= L::kCount; left -= L::kCount, in += L::kCount, out += L::kCount) {
+      L::store(out, function(L::load(in)));
+    }
+    if (left > 0) L::store(out, function(L::load(in, left)), left);
+  }
+
+  template <class Function>
+  [[gnu::always_inline]] static void map_pairs(const Run& run, Function function) {
     auto* out = static_cast<T*>(run.out);
     const auto* a = static_cast<const T*>(run.in[0]);
     const auto* b = static_cast<const T*>(run.in[1]);
@@ -70,28 +85,44 @@ struct VectorLoop {
     const int64_t count = run.count;
     int64_t i = 0;
     for (; i + L::kCount <= count; i += L::kCount) {
-      L::store(out + i, Function(a_repeats ? L::splat(*a) : L::load(a + i),
+      L::store(out + i, function(a_repeats ? L::splat(*a) : L::load(a + i),
                                  b_repeats ? L::splat(*b) : L::load(b + i)));
     }
     if (const int64_t left = count - i; left > 0) {
-      const Vec last = Function(a_repeats ? L::splat(*a) : L::load(a + i, left),
+      const Vec last = function(a_repeats ? L::splat(*a) : L::load(a + i, left),
                                 b_repeats ? L::splat(*b) : L::load(b + i, left));
       L::store(out + i, last, left);
     }
   }
 
+  class Sleef {
+   public:
+    explicit Sleef(int64_t index)
+        : address_(math::sleef_function(index, dtype_of<T>, kBytes / sizeof(T)).value().address) {}
+
+    template <class... Vecs>
+    Vec operator()(Vecs... operands) const {
+      using Part = Vector<T, kBytes>;
+      using Parts = std::array<Part, sizeof(Vec) / kBytes>;
+      const auto function =
+          reinterpret_cast<Part (*)(std::conditional_t<true, Part, Vecs>...)>(address_);
+      Parts parts;
+      for (size_t i = 0; i < parts.size(); ++i)
+        parts[i] = function(__builtin_bit_cast(Parts, operands)[i]...);
+      return __builtin_bit_cast(Vec, parts);
+    }
+
+   private:
+    static constexpr size_t kBytes = std::min(sizeof(Vec), math::kWidestNativeCall);
+
+    void (*address_)();
+  };
+
+  /// The function that has the primitive's name.
   template <Op Primitive, class... Vecs>
   static Vec sleef(Vecs... operands) {
-    constexpr size_t kBytes = std::min(sizeof(Vec), math::kWidestNativeCall);
-    using Part = Vector<T, kBytes>;
-    using Parts = std::array<Part, sizeof(Vec) / kBytes>;
-    static const auto function =
-        reinterpret_cast<Part (*)(std::conditional_t<true, Part, Vecs>...)>(
-            math::sleef_function(Primitive, dtype_of<T>, kBytes / sizeof(T)).value().address);
-    Parts parts;
-    for (size_t i = 0; i < parts.size(); ++i)
-      parts[i] = function(__builtin_bit_cast(Parts, operands)[i]...);
-    return __builtin_bit_cast(Vec, parts);
+    static const Sleef function(math::sleef_index(info(Primitive).name));
+    return function(operands...);
   }
 
   template <Op Primitive>
@@ -203,6 +234,7 @@ class ElementwiseLoops {
       case Op::kMaximum: return Loop::template binary<L::maximum>;
       case Op::kMinimum: return Loop::template binary<L::minimum>;
       case Op::kPow: return Loop::template binary<Loop::pow>;
+      case Op::kSleef: return Loop::by_sleef;
       case Op::kExp: return transcendental<Op::kExp>();
       case Op::kLog: return transcendental<Op::kLog>();
       case Op::kLog1p: return transcendental<Op::kLog1p>();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/simd/elementwise_loops.h"
+#include "runtime/simd/narrow_loops.h"
 #include "runtime/simd/prelude.h"
 #include "runtime/simd/product_loops.h"
 #include "runtime/simd/reduction_loops.h"
@@ -13,6 +14,8 @@ KernelSet make_kernel_set() {
   return {
       .elementwise =
           [](Op op, DType operand, DType result) {
+            if (is_narrow(operand) || is_narrow(result))
+              return find_narrow_loop<Target>(op, operand, result);
             return visit_dtype(
                 operand, [=]<class T>(T) { return ElementwiseLoops<Target, T>::find(op, result); });
           },

@@ -122,20 +122,21 @@ void expect_lanes_match_scalar_calls() {
   const std::vector<T> x = inputs<T>();
   const std::vector<T> y = read<T>(random<T>({std::ssize(x)}));
   int compared = 0;
-  for (int index = 0; index <= static_cast<int>(Op::kMatmul); ++index) {
-    const auto op = static_cast<Op>(index);
-    const std::optional<math::SleefFunction> function = math::sleef_function(op, kDType<T>, 1);
-    if (!function) continue;
+  for (int64_t index = 0; math::sleef_arity(index) > 0; ++index) {
+    const std::optional<math::SleefFunction> function = math::sleef_function(index, kDType<T>, 1);
+    const bool is_binary = math::sleef_arity(index) == 2;
     ++compared;
     std::vector<T> expected(x.size());
     for (size_t i = 0; i < x.size(); ++i) {
-      expected[i] = op == Op::kPow ? reinterpret_cast<T (*)(T, T)>(function->address)(x[i], y[i])
-                                   : reinterpret_cast<T (*)(T)>(function->address)(x[i]);
+      expected[i] = is_binary ? reinterpret_cast<T (*)(T, T)>(function->address)(x[i], y[i])
+                              : reinterpret_cast<T (*)(T)>(function->address)(x[i]);
     }
-    EXPECT_TRUE(holds(op == Op::kPow ? run(op, {make(x), make(y)}) : run(op, {make(x)}), expected))
+    EXPECT_TRUE(holds(is_binary ? run(Op::kSleef, {make(x), make(y)}, {index})
+                                : run(Op::kSleef, {make(x)}, {index}),
+                      expected))
         << function->symbol;
   }
-  EXPECT_EQ(compared, sizeof(T) == 4 ? 3 : 5);
+  EXPECT_GT(compared, 20);
 }
 
 TEST_P(Math, SleefGivesTheSameBitsAtEveryWidth) {

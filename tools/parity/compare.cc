@@ -47,8 +47,10 @@ class Comparer {
                describe(expected) != describe(actual)) {
       differ(expected, actual);
     } else if (tensor != nullptr && tensor->defined()) {
-      detail::with_stored_type(tensor->dtype(), [&]<class T>(T) {
-        add_elements<T>(expected.path, *tensor, std::get<Tensor>(actual.value));
+      const DType dtype = readable_as(tensor->dtype());
+      detail::with_stored_type(dtype, [&]<class T>(T) {
+        add_elements<T>(expected.path, tensor->astype(dtype),
+                        std::get<Tensor>(actual.value).astype(dtype));
       });
     }
   }

@@ -15,7 +15,7 @@ namespace {
 
 using detail::Literal;
 
-bool is_float(DType dtype) { return dtype >= float32; }
+bool is_float(DType dtype) { return dtype >= float16; }
 
 /// bool, int64 or float64.
 DType dtype_for(const Literal& lists) {
@@ -47,7 +47,7 @@ class Side {
   std::string describe(size_t axis, int64_t item) const {
     if (!is_number(axis)) return absl::StrCat("a list of length ", items(axis, item).count);
     return detail::with_stored_type(
-        dtype_, [&]<class T>(T) { return number_text(static_cast<T>(number(item))); });
+        readable_as(dtype_), [&]<class T>(T) { return number_text(static_cast<T>(number(item))); });
   }
 
  private:

@@ -12,6 +12,11 @@
 
 namespace dy2st::parity {
 
+/// A dtype that holds the values of this one, and that has a C++ type.
+inline DType readable_as(DType dtype) {
+  return dtype == float16 || dtype == bfloat16 ? float32 : dtype;
+}
+
 /// The shortest text that tells a number from its neighbours.
 template <class T>
 std::string number_text(T value) {

@@ -24,10 +24,8 @@ constexpr int64_t kRagged = -1;
 constexpr int64_t kLongestRow = 8;
 
 DType parse_dtype(const std::string& name) {
-  for (const DType dtype : {bool_, int32, int64, float32, float64}) {
-    if (name == to_string(dtype)) return dtype;
-  }
-  throw std::runtime_error("'" + name + "' is not bool, int32, int64, float32 or float64");
+  if (const std::optional<DType> dtype = dtype_named(name)) return *dtype;
+  throw std::runtime_error("'" + name + "' is not a dtype, such as bool, int32 or float32");
 }
 
 std::vector<int64_t> parse_extents(const std::string& list) {
@@ -78,7 +76,7 @@ RaggedTensor random_tensor(DType dtype, std::vector<int64_t> extents, std::mt199
   std::uniform_int_distribution<int> uniform(0, dtype == bool_ ? 1 : 9);
   std::vector<double> values(count_elements(extents));
   std::ranges::generate(values,
-                        [&] { return dtype >= float32 ? normal(engine) : uniform(engine); });
+                        [&] { return dtype >= float16 ? normal(engine) : uniform(engine); });
   return tensor(values, extents).astype(dtype);
 }
 

@@ -1,0 +1,116 @@
+// Elementwise functions of two operands that are more than one arithmetic primitive.
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "dy2st/ops/elementwise.h"
+#include "frontend/tensor/call.h"
+#include "frontend/tensor/operands.h"
+#include "frontend/tensor/primitives.h"
+#include "frontend/tensor/tiles.h"
+#include "runtime/libm.h"
+#include "runtime/math/sleef.h"
+
+namespace dy2st {
+namespace {
+
+using ops::Call;
+using ops::Op;
+using ops::primitive;
+
+/// `function` gets the operands in `dtype`, each with the common shape or rank 0.
+Tensor combine(const Call& call, const Operand& a, const Operand& b, DType dtype,
+               absl::FunctionRef<Tensor(const Tensor&, const Tensor&)> function) {
+  const std::optional<ops::Dims> dims = ops::stretch_for(call, {&a, &b});
+  ops::Input left(call, a, dtype);
+  ops::Input right(call, b, dtype);
+  return function(left.stretched(dims), right.stretched(dims));
+}
+
+DType float_dtype(const Operand& a, const Operand& b) {
+  return ops::floating(ops::promote({&a, &b}));
+}
+
+Tensor by_sleef(std::string_view name, const Operand& a, const Operand& b) {
+  return combine(Call(name, a, b), a, b, float_dtype(a, b), [&](const Tensor& x, const Tensor& y) {
+    return primitive(Op::kSleef, {x, y}, {runtime::math::sleef_index(name)});
+  });
+}
+
+Tensor shift(std::string_view name, Op op, const Operand& x, const Operand& count) {
+  const Call call(name, x, count);
+  const DType dtype = ops::promote({&x, &count});
+  if (!runtime::is_integer(dtype)) call.fail("the operands must be integers");
+  const int bits = dtype_info(dtype).bits;
+  const auto shifted = [&](const Tensor& values, const Tensor& counts) {
+    const staged::Number& number = count.scalar().number();
+    if (count.tensor() == nullptr && number.known() && std::cmp_less(number.bits(), bits)) {
+      return primitive(op, {values, counts});
+    }
+    const Tensor is_within = primitive(Op::kUnsignedLess, {counts, ops::constant(bits, dtype)});
+    if (op == Op::kShiftLeft) return where(is_within, primitive(op, {values, counts}), 0);
+    // An unsigned dtype is shifted as a wider one.
+    return primitive(op, {values, where(is_within, counts, dtype == uint8 ? bits : bits - 1)});
+  };
+  return combine(call, x, count, dtype, shifted);
+}
+
+}  // namespace
+
+Tensor atan2(const Operand& y, const Operand& x) { return by_sleef("atan2", y, x); }
+Tensor hypot(const Operand& a, const Operand& b) { return by_sleef("hypot", a, b); }
+Tensor copysign(const Operand& magnitude, const Operand& sign) {
+  return by_sleef("copysign", magnitude, sign);
+}
+
+Tensor nextafter(const Operand& from, const Operand& toward) {
+  if (runtime::is_narrow(float_dtype(from, toward))) {
+    Call("nextafter", from, toward).fail("it takes no 16-bit floats; use astype");
+  }
+  return by_sleef("nextafter", from, toward);
+}
+
+Tensor fmod(const Operand& a, const Operand& b) {
+  const Call call("fmod", a, b);
+  const DType dtype = ops::promote({&a, &b});
+  return combine(call, a, b, dtype == bool_ ? int32 : dtype, [&](const Tensor& x, const Tensor& y) {
+    if (runtime::is_float(dtype)) {
+      const auto functions = runtime::libm_functions();
+      const auto found = std::ranges::find(functions, "fmod", &runtime::LibmFunction::name);
+      return primitive(Op::kLibm, {x, y}, {found - functions.begin()});
+    }
+    call.require(ops::Fact(ops::reduce_all(Op::kMin, y != 0)) | (ops::count_of(x) == 0),
+                 "integer division by zero");
+    return primitive(Op::kTruncMod, {x, y});
+  });
+}
+
+Tensor logaddexp(const Operand& a, const Operand& b) {
+  const DType dtype = float_dtype(a, b);
+  const auto total = [&](const Tensor& left, const Tensor& right) {
+    const Tensor x = ops::cast(left, runtime::widened(dtype));
+    const Tensor y = ops::cast(right, runtime::widened(dtype));
+    // Equal infinities have no difference.
+    const Tensor gap = where(x == y, 0, -abs(x - y));
+    return ops::cast(maximum(x, y) + log1p(exp(gap)), dtype);
+  };
+  return combine(Call("logaddexp", a, b), a, b, dtype,
+                 [&](const Tensor& x, const Tensor& y) { return ops::in_tiles(x, y, total); });
+}
+
+Tensor operator<<(const Tensor& x, const Operand& count) {
+  return shift("operator<<", Op::kShiftLeft, x, count);
+}
+Tensor operator>>(const Tensor& x, const Operand& count) {
+  return shift("operator>>", Op::kShiftRight, x, count);
+}
+Tensor bitwise_left_shift(const Operand& a, const Operand& b) {
+  return shift("bitwise_left_shift", Op::kShiftLeft, a, b);
+}
+Tensor bitwise_right_shift(const Operand& a, const Operand& b) {
+  return shift("bitwise_right_shift", Op::kShiftRight, a, b);
+}
+
+}  // namespace dy2st
