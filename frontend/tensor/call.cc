@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <ranges>
 #include <string>
 
@@ -28,6 +29,12 @@ Fact is_product_within(const Dim& a, const Dim& b, int64_t limit) {
 }  // namespace
 
 std::string text(DType dtype) { return std::string(to_string(dtype)); }
+
+Extents first_axes(int count) {
+  Extents axes(count);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
 
 void Cause::add(const Dim& dim) {
   if (dim.known()) return absl::StrAppend(&text, dim.value());
@@ -82,6 +89,23 @@ int Call::axis(const detail::Integer& axis, int rank) const {
   return static_cast<int>(value < 0 ? value + rank : value);
 }
 
+Extents Call::axes(const Axes& given, int rank) const {
+  Extents positions;
+  for (const int64_t each : given.values()) {
+    const int position = axis(each, rank);
+    require(std::ranges::find(positions, position) == positions.end(), "axis ", position,
+            " is named twice");
+    positions.push_back(position);
+  }
+  return positions;
+}
+
+Dim Call::product(const Dim& a, const Dim& b) const {
+  require(is_product_within(larger(a, 1), larger(b, 1), kMaxElements) | (a == 0) | (b == 0), a,
+          " times ", b, " elements are too many");
+  return a * b;
+}
+
 void Call::require_valid(const Dims& dims) const {
   if (dims.size() > kMaxRank) {
     fail(absl::StrCat("rank ", dims.size(), " is above the limit of ", kMaxRank));
@@ -115,9 +139,9 @@ Dims Call::common_dims(const Dims& a, const Dims& b) const {
     Dim& dim = common[common.size() - shorter.size() + i];
     const Dim& other = shorter[i];
     if (other.is(1) || (other.known() && dim.is(other.value()))) continue;
-    fit = fit & ((dim == other) | (dim == 1) | (other == 1));
+    fit = fit & can_broadcast(dim, other);
     if (dim.known() && !dim.is(1)) continue;
-    dim = other.known() ? other : pick(dim == 1, other, dim);
+    dim = common_dim(dim, other);
     ++changes;
   }
   require(fit, "the shapes ", a, " and ", b, " do not broadcast");

@@ -47,6 +47,10 @@ class Call {
 
   /// `axis` of `rank` axes, counted from the front.
   int axis(const detail::Integer& axis, int rank) const;
+  /// The same for several, in their order. Fails if one is named twice.
+  Extents axes(const Axes& given, int rank) const;
+  /// `a * b`, which are not negative. Fails if that is more than an extent can be.
+  Dim product(const Dim& a, const Dim& b) const;
   /// Fails if an extent is negative, or if the elements could not be addressed.
   void require_valid(const Dims& dims) const;
   Dims valid_dims(const Shape& shape) const;
@@ -78,5 +82,8 @@ class Call {
 };
 
 std::string text(DType dtype);
+
+/// 0, 1, ..., `count` - 1.
+Extents first_axes(int count);
 
 }  // namespace dy2st::ops

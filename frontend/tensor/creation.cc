@@ -64,12 +64,6 @@ Tensor scalar(const Scalar& value, DType dtype) {
   return ops::from_number(Call("scalar"), value, dtype);
 }
 
-Tensor eye(detail::Integer n, DType dtype) {
-  Call("eye").valid_dims({n, n});
-  const Tensor columns = arange(n);
-  return ops::cast(expand_dims(columns, 1) == columns, dtype);
-}
-
 namespace detail {
 
 void* Filler::allocate(DType dtype, const Shape* shape) {

@@ -26,6 +26,7 @@ Dims dims_of(const Tensor& x) {
 }
 
 Dims dims_of(const Shape& shape) {
+  if (!detail::recording) return Dims(shape.begin(), shape.end());
   Dims dims;
   for (size_t axis = 0; axis < shape.size(); ++axis) dims.emplace_back(shape.staged_at(axis));
   return dims;

@@ -107,6 +107,12 @@ inline Dim pick(const Fact& condition, const Dim& a, const Dim& b) {
 inline Dim larger(const Dim& a, const Dim& b) { return pick(a < b, b, a); }
 inline Dim smaller(const Dim& a, const Dim& b) { return pick(b < a, b, a); }
 
+inline Fact can_broadcast(const Dim& a, const Dim& b) { return (a == b) | (a == 1) | (b == 1); }
+/// What both broadcast to, if they can.
+inline Dim common_dim(const Dim& a, const Dim& b) {
+  return b.known() && !b.is(1) ? b : b.is(1) ? a : pick(a == 1, b, a);
+}
+
 using Dims = absl::InlinedVector<Dim, 4>;
 
 Dim dim_of(const Tensor& x, int axis);

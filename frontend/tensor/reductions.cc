@@ -1,122 +1,117 @@
+// Totals and extremes.
 #include <cstdint>
-#include <string_view>
 
 #include "dy2st/ops.h"
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/operands.h"
 #include "frontend/tensor/primitives.h"
+#include "frontend/tensor/reduced_axes.h"
 
 namespace dy2st {
 namespace {
 
-using detail::Integer;
 using ops::Call;
+using ops::cast;
 using ops::Op;
+using ops::ReducedAxes;
+using ops::reduction;
 
-/// Reduces a valid axis, and drops it.
-using Reducer = Tensor (*)(const Call& call, const Tensor& x, int axis);
-
-Tensor reduce(Op op, const Tensor& x, int axis) { return ops::primitive(op, {x}, {axis}); }
-
-/// Gives `reduced` back the axis that was dropped from `x`.
-Tensor keep_axis(const Tensor& reduced, const Tensor& x, int axis) {
-  ops::Dims dims = ops::dims_of(x);
-  dims[axis] = 1;
-  return ops::reshaped(reduced, dims);
+/// The reduction `op` of `x` as `dtype`, without a converted copy of all of it.
+Tensor reduce_as(DType dtype, Op op, const ReducedAxes& axes, const Tensor& x) {
+  if (x.dtype() == dtype) return axes.reduce(op, x);
+  return axes.in_tiles(x, [&](const Tensor& tile) { return axes.reduce(op, cast(tile, dtype)); });
 }
 
-Tensor reduce_sum(const Call& /*call*/, const Tensor& x, int axis) {
-  if (runtime::is_float(x.dtype())) return reduce(Op::kSum, x, axis);
-  return reduce(Op::kSum, ops::cast(x, int64), axis);
-}
-
-Tensor reduce_mean(const Call& /*call*/, const Tensor& x, int axis) {
-  return reduce(Op::kSum, ops::cast(x, ops::floating(x.dtype())), axis) /
-         ops::dim_of(x, axis).operand();
+/// The narrowest dtype to sum in. A sum of integers is the same in any that holds it, so this may
+/// depend on whether the extents are known.
+DType dtype_for_sum(const ReducedAxes& axes, const Tensor& x) {
+  constexpr int64_t kMostBytes = INT32_MAX / UINT8_MAX;
+  if (runtime::is_float(x.dtype())) return runtime::widened(x.dtype());
+  if (x.dtype() >= int32) return int64;
+  const ops::Dim terms = axes.terms(x);
+  return terms.known() && terms.value() <= kMostBytes ? int32 : int64;
 }
 
 template <Op kOp>
-Tensor reduce_extreme(const Call& call, const Tensor& x, int axis) {
-  call.require(ops::dim_of(x, axis) != 0, "there are no elements to choose from");
-  return reduce(kOp, x, axis);
+Tensor total(const Call& /*call*/, const ReducedAxes& axes, const Tensor& x) {
+  const DType dtype = result_type(x.dtype(), int64);
+  const DType computed = kOp == Op::kSum ? dtype_for_sum(axes, x) : runtime::widened(dtype);
+  if (computed == dtype) return reduce_as(dtype, kOp, axes, x);
+  return cast(reduce_as(computed, kOp, axes, x), dtype);
+}
+
+Tensor count(const Call& call, const ReducedAxes& axes, const Tensor& x) {
+  return total<Op::kSum>(call, axes, cast(x, bool_));
+}
+
+Tensor average(const Call& /*call*/, const ReducedAxes& axes, const Tensor& x) {
+  // A sum of int64 may wrap.
+  const DType summed = x.dtype() == int64 ? float64 : dtype_for_sum(axes, x);
+  return cast(reduce_as(summed, Op::kSum, axes, x) / axes.terms(x).operand(),
+              ops::floating(x.dtype()));
 }
 
 template <Op kOp>
-Tensor reduce_truth(const Call& /*call*/, const Tensor& x, int axis) {
-  return reduce(kOp, ops::cast(x, bool_), axis);
+Tensor extreme(const Call& call, const ReducedAxes& axes, const Tensor& x) {
+  ops::require_terms(call, axes, x);
+  return axes.reduce(kOp, x);
 }
 
-Tensor reduce_logsumexp(const Call& /*call*/, const Tensor& x, int axis) {
-  const Tensor values = ops::cast(x, ops::floating(x.dtype()));
-  const Tensor peak = reduce(Op::kMax, values, axis);
-  // Subtracting an infinite peak would give NaN.
-  const Tensor shift = where(isfinite(peak), peak, 0);
-  return log(reduce(Op::kSum, exp(values - keep_axis(shift, x, axis)), axis)) + shift;
-}
-
-Tensor over_all(std::string_view name, Reducer reducer, const Tensor& x) {
-  return reducer(Call(name, x), ops::flattened(x), 0);
-}
-
-Tensor along(std::string_view name, Reducer reducer, const Tensor& x, Integer axis, bool keepdims) {
-  const Call call(name, x);
-  const int position = call.axis(axis, x.ndim());
-  if (!keepdims) return reducer(call, x, position);
-  return keep_axis(reducer(call, x, position), x, position);
+template <Op kOp>
+Tensor truth(const Call& /*call*/, const ReducedAxes& axes, const Tensor& x) {
+  return axes.reduce(kOp, cast(x, bool_));
 }
 
 }  // namespace
 
-Tensor sum(const Tensor& x) { return over_all("sum", reduce_sum, x); }
+Tensor sum(const Tensor& x) { return reduction("sum", total<Op::kSum>, x); }
 Tensor sum(const Tensor& x, const Axes& axes, bool keepdims) {
-  return along("sum", reduce_sum, x, axes.values()[0], keepdims);
+  return reduction("sum", total<Op::kSum>, x, axes, keepdims);
 }
 
-Tensor mean(const Tensor& x) { return over_all("mean", reduce_mean, x); }
+Tensor prod(const Tensor& x) { return reduction("prod", total<Op::kProduct>, x); }
+Tensor prod(const Tensor& x, const Axes& axes, bool keepdims) {
+  return reduction("prod", total<Op::kProduct>, x, axes, keepdims);
+}
+
+Tensor count_nonzero(const Tensor& x) { return reduction("count_nonzero", count, x); }
+Tensor count_nonzero(const Tensor& x, const Axes& axes, bool keepdims) {
+  return reduction("count_nonzero", count, x, axes, keepdims);
+}
+
+Tensor mean(const Tensor& x) { return reduction("mean", average, x); }
 Tensor mean(const Tensor& x, const Axes& axes, bool keepdims) {
-  return along("mean", reduce_mean, x, axes.values()[0], keepdims);
+  return reduction("mean", average, x, axes, keepdims);
 }
 
-Tensor max(const Tensor& x) { return over_all("max", reduce_extreme<Op::kMax>, x); }
+Tensor max(const Tensor& x) { return reduction("max", extreme<Op::kMax>, x); }
 Tensor max(const Tensor& x, const Axes& axes, bool keepdims) {
-  return along("max", reduce_extreme<Op::kMax>, x, axes.values()[0], keepdims);
+  return reduction("max", extreme<Op::kMax>, x, axes, keepdims);
 }
 
-Tensor min(const Tensor& x) { return over_all("min", reduce_extreme<Op::kMin>, x); }
+Tensor min(const Tensor& x) { return reduction("min", extreme<Op::kMin>, x); }
 Tensor min(const Tensor& x, const Axes& axes, bool keepdims) {
-  return along("min", reduce_extreme<Op::kMin>, x, axes.values()[0], keepdims);
+  return reduction("min", extreme<Op::kMin>, x, axes, keepdims);
 }
 
-Tensor argmax(const Tensor& x) { return over_all("argmax", reduce_extreme<Op::kArgMax>, x); }
-Tensor argmax(const Tensor& x, Integer axis, bool keepdims) {
-  return along("argmax", reduce_extreme<Op::kArgMax>, x, axis, keepdims);
-}
-
-Tensor argmin(const Tensor& x) { return over_all("argmin", reduce_extreme<Op::kArgMin>, x); }
-Tensor argmin(const Tensor& x, Integer axis, bool keepdims) {
-  return along("argmin", reduce_extreme<Op::kArgMin>, x, axis, keepdims);
-}
-
-Tensor any(const Tensor& x) { return over_all("any", reduce_truth<Op::kMax>, x); }
+Tensor any(const Tensor& x) { return reduction("any", truth<Op::kMax>, x); }
 Tensor any(const Tensor& x, const Axes& axes, bool keepdims) {
-  return along("any", reduce_truth<Op::kMax>, x, axes.values()[0], keepdims);
+  return reduction("any", truth<Op::kMax>, x, axes, keepdims);
 }
 
-Tensor all(const Tensor& x) { return over_all("all", reduce_truth<Op::kMin>, x); }
+Tensor all(const Tensor& x) { return reduction("all", truth<Op::kMin>, x); }
 Tensor all(const Tensor& x, const Axes& axes, bool keepdims) {
-  return along("all", reduce_truth<Op::kMin>, x, axes.values()[0], keepdims);
+  return reduction("all", truth<Op::kMin>, x, axes, keepdims);
 }
 
-Tensor logsumexp(const Tensor& x) { return over_all("logsumexp", reduce_logsumexp, x); }
-Tensor logsumexp(const Tensor& x, const Axes& axes, bool keepdims) {
-  return along("logsumexp", reduce_logsumexp, x, axes.values()[0], keepdims);
+Tensor argmax(const Tensor& x) { return reduction("argmax", extreme<Op::kArgMax>, x); }
+Tensor argmax(const Tensor& x, detail::Integer axis, bool keepdims) {
+  return reduction("argmax", extreme<Op::kArgMax>, x, {axis}, keepdims);
 }
 
-Tensor softmax(const Tensor& x, Integer axis) {
-  const int position = Call("softmax", x).axis(axis, x.ndim());
-  const Tensor values = ops::cast(x, ops::floating(x.dtype()));
-  const Tensor weights = exp(values - keep_axis(reduce(Op::kMax, values, position), x, position));
-  return weights / keep_axis(reduce(Op::kSum, weights, position), x, position);
+Tensor argmin(const Tensor& x) { return reduction("argmin", extreme<Op::kArgMin>, x); }
+Tensor argmin(const Tensor& x, detail::Integer axis, bool keepdims) {
+  return reduction("argmin", extreme<Op::kArgMin>, x, {axis}, keepdims);
 }
 
 }  // namespace dy2st

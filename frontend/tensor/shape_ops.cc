@@ -1,14 +1,13 @@
-// Ops that rearrange elements.
+// Ops that give the same elements other axes.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
-#include <numeric>
-#include <span>
+#include <functional>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "dy2st/creation.h"
 #include "dy2st/ops.h"
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/primitives.h"
@@ -22,36 +21,7 @@ using ops::Dim;
 using ops::Dims;
 using ops::dims_of;
 using ops::Extents;
-using ops::Op;
-
-Extents first_axes(int count) {
-  Extents axes(count);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
-Dims first_dims(const Call& call, std::span<const Tensor> tensors) {
-  if (tensors.empty()) call.fail("there must be at least one tensor");
-  return dims_of(tensors[0]);
-}
-
-void require_match(const Call& call, const ops::Fact& ok, size_t index, const Dims& given,
-                   const Dims& first, const char* rule) {
-  call.require(ok, "tensor ", static_cast<int64_t>(index), " has shape ", given,
-               " and tensor 0 has ", first, ", but ", rule);
-}
-
-/// Concatenates tensors whose shapes fit, in the dtype that they promote to.
-Tensor join(std::vector<Tensor> parts, int axis) {
-  DType dtype = bool_;
-  for (const Tensor& part : parts) dtype = result_type(dtype, part.dtype());
-  for (Tensor& part : parts) {
-    if (part.dtype() != dtype) part = ops::cast(part, dtype);
-  }
-  ops::Uses operands;
-  operands.append(parts);
-  return ops::primitive(Op::kConcat, operands, {axis});
-}
+using ops::first_axes;
 
 }  // namespace
 
@@ -93,6 +63,27 @@ Tensor permute_dims(const Tensor& x, const Shape& axes) {
   return ops::permuted(x, order);
 }
 
+Tensor matrix_transpose(const Tensor& x) {
+  Call("matrix_transpose", x).require(x.ndim() >= 2, "the operand must have at least two axes");
+  Extents axes = first_axes(x.ndim());
+  std::swap(axes.end()[-2], axes.back());
+  return ops::permuted(x, axes);
+}
+
+Tensor moveaxis(const Tensor& x, const Axes& source, const Axes& destination) {
+  const Call call("moveaxis", x);
+  const Extents from = call.axes(source, x.ndim());
+  const Extents to = call.axes(destination, x.ndim());
+  call.require(from.size() == to.size(), "the source has ", std::ssize(from),
+               " axes and the destination has ", std::ssize(to));
+  Extents order(x.ndim(), -1);
+  for (size_t i = 0; i < from.size(); ++i) order[to[i]] = from[i];
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    if (std::ranges::find(from, axis) == from.end()) *std::ranges::find(order, -1) = axis;
+  }
+  return ops::permuted(x, order);
+}
+
 Tensor expand_dims(const Tensor& x, Integer axis) {
   const Call call("expand_dims", x);
   Dims extents = dims_of(x);
@@ -102,13 +93,15 @@ Tensor expand_dims(const Tensor& x, Integer axis) {
 }
 
 Tensor squeeze(const Tensor& x, const Axes& axes) {
-  const Integer axis = axes.values()[0];
   const Call call("squeeze", x);
-  const int position = call.axis(axis, x.ndim());
+  Extents positions = call.axes(axes, x.ndim());
   Dims extents = dims_of(x);
-  call.require(extents[position] == 1, "axis ", axis.value(), " has extent ", extents[position],
-               ", not 1");
-  extents.erase(extents.begin() + position);
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const Dim& extent = extents[positions[i]];
+    call.require(extent == 1, "axis ", axes.values()[i], " has extent ", extent, ", not 1");
+  }
+  std::ranges::sort(positions, std::greater());
+  for (const int64_t position : positions) extents.erase(extents.begin() + position);
   return ops::reshaped(x, extents);
 }
 
@@ -119,51 +112,31 @@ Tensor broadcast_to(const Tensor& x, const Shape& shape) {
   return ops::broadcast(x, extents);
 }
 
-Tensor concat(std::span<const Tensor> tensors, Integer axis) {
-  const Call call("concat", tensors);
-  const Dims first = first_dims(call, tensors);
-  Dims result = first;
-  const int position = call.axis(axis, static_cast<int>(result.size()));
-  for (size_t i = 1; i < tensors.size(); ++i) {
-    const Dims given = dims_of(tensors[i]);
-    require_match(call, given.size() == first.size(), i, given, first, "their ranks must agree");
-    ops::Fact fits = true;
-    for (int other = 0; other < std::ssize(first); ++other) {
-      if (other != position) fits = fits & (given[other] == first[other]);
-    }
-    require_match(call, fits, i, given, first, "only the joined axis may differ");
-    result[position] = result[position] + given[position];
-    call.require_valid(result);
+std::vector<Tensor> broadcast_arrays(const std::vector<Tensor>& tensors) {
+  const Call call("broadcast_arrays", tensors);
+  Dims common;
+  for (const Tensor& x : tensors) common = call.common_dims(common, dims_of(x));
+  std::vector<Tensor> stretched;
+  stretched.reserve(tensors.size());
+  for (const Tensor& x : tensors) stretched.push_back(ops::broadcast(x, common));
+  return stretched;
+}
+
+std::vector<Tensor> meshgrid(const std::vector<Tensor>& vectors, GridIndexing indexing) {
+  const bool swaps = indexing == GridIndexing::kCartesian && vectors.size() > 1;
+  Dims dims;
+  for (const Tensor& vector : vectors) dims.push_back(ops::count_of(vector));
+  if (swaps) std::swap(dims[0], dims[1]);
+  Call("meshgrid", vectors).require_valid(dims);
+  std::vector<Tensor> grids;
+  grids.reserve(vectors.size());
+  for (size_t i = 0; i < vectors.size(); ++i) {
+    const size_t axis = swaps && i < 2 ? 1 - i : i;
+    Dims along(dims.size() - axis, 1);
+    along[0] = dims[axis];
+    grids.push_back(ops::broadcast(ops::reshaped(vectors[i], along), dims));
   }
-  return join({tensors.begin(), tensors.end()}, position);
-}
-
-Tensor concat(std::initializer_list<Tensor> tensors, Integer axis) {
-  return concat(std::span(tensors), axis);
-}
-
-Tensor stack(std::span<const Tensor> tensors, Integer axis) {
-  const Call call("stack", tensors);
-  const Dims each = first_dims(call, tensors);
-  const int position = call.axis(axis, static_cast<int>(each.size()) + 1);
-  Dims extents = each;
-  extents.insert(extents.begin() + position, static_cast<int64_t>(tensors.size()));
-  call.require_valid(extents);
-  extents[position] = 1;
-  std::vector<Tensor> parts;
-  parts.reserve(tensors.size());
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    if (i > 0 && !ops::has_dims(tensors[i], each)) {
-      const Dims given = dims_of(tensors[i]);
-      require_match(call, ops::are_equal(given, each), i, given, each, "they must agree");
-    }
-    parts.push_back(ops::reshaped(tensors[i], extents));
-  }
-  return join(std::move(parts), position);
-}
-
-Tensor stack(std::initializer_list<Tensor> tensors, Integer axis) {
-  return stack(std::span(tensors), axis);
+  return grids;
 }
 
 }  // namespace dy2st

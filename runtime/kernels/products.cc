@@ -1,6 +1,11 @@
 // The kernels that multiply along an axis.
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
+#include <functional>
+#include <numeric>
+#include <type_traits>
 
 #include "runtime/array.h"
 #include "runtime/element.h"
@@ -10,13 +15,47 @@
 namespace dy2st::runtime::kernels {
 namespace {
 
+constexpr int64_t kLanes = 32;
+/// How many columns a thread takes at least.
+constexpr int64_t kStripWidth = 256;
+
+template <class T>
+T multiply_in_order(const T* in, int64_t count, T start = 1) {
+  return std::accumulate(in, in + count, start, std::multiplies<T>());
+}
+
+template <class T>
+T multiply_row(const T* in, int64_t count) {
+  if (count < 2 * kLanes) return multiply_in_order(in, count);
+  std::array<T, kLanes> lanes;
+  std::copy_n(in, kLanes, lanes.begin());
+  int64_t done = kLanes;
+  for (; done + kLanes <= count; done += kLanes) {
+#pragma GCC unroll 32
+    for (int64_t i = 0; i < kLanes; ++i) lanes[i] *= in[done + i];
+  }
+  const T total =
+      multiply_in_order(in + done, count - done, multiply_in_order(lanes.data(), kLanes));
+  if constexpr (std::is_floating_point_v<T>) {
+    // Where some lanes grow and others shrink, one may leave the range that the product stays in.
+    const auto grew = std::ranges::count_if(lanes, [](T lane) { return std::abs(lane) > 1; });
+    const auto is_normal = [](T value) { return std::isnormal(value); };
+    if (grew % kLanes != 0 && !(is_normal(total) && std::ranges::all_of(lanes, is_normal))) {
+      return multiply_in_order(in, count);
+    }
+  }
+  return total;
+}
+
 /// Writes the product of the first `i + 1` rows `i * out_stride` elements into `out`.
 template <class T>
-void multiply_rows(const T* in, int64_t rows, int64_t width, T* out, int64_t out_stride) {
-  std::copy_n(in, width, out);
+void multiply_columns(const T* in, int64_t rows, int64_t columns, int64_t in_stride, T* out,
+                      int64_t out_stride) {
+  std::copy_n(in, columns, out);
   for (int64_t row = 1; row < rows; ++row, out += out_stride) {
+    const T* factors = in + (row * in_stride);
 #pragma omp simd
-    for (int64_t i = 0; i < width; ++i) out[out_stride + i] = out[i] * in[(row * width) + i];
+    for (int64_t i = 0; i < columns; ++i) out[out_stride + i] = out[i] * factors[i];
   }
 }
 
@@ -26,13 +65,24 @@ void multiply(const Array& result, const ArrayPtr& operand, int64_t axis, bool k
   const int64_t rows = x->type().extents[axis];
   const int64_t width = row_major_strides(x->type().extents)[axis];
   const int64_t out_block = keeps_each ? rows * width : width;
-  visit_dtype(x->type().dtype, [&]<class T>(T) {
-    auto* out = elements<Wrapping<T>>(result);
-    if (rows == 0) return std::fill(out, out + result.numel(), 1);
-    parallel_for(result.numel() / out_block, x->numel(), [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        multiply_rows(elements<Wrapping<T>>(*x) + (i * rows * width), rows, width,
-                      out + (i * out_block), keeps_each ? width : 0);
+  const int64_t strips = ceil_divide(width, kStripWidth);
+  visit_dtype(x->type().dtype, [&]<class Element>(Element) {
+    using T = Wrapping<Element>;
+    T* const first = elements<T>(result);
+    if (rows == 0) return std::fill(first, first + result.numel(), 1);
+    parallel_for(result.numel() / out_block * strips, x->numel(), [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin / strips; i * strips < end; ++i) {
+        const int64_t left = std::max<int64_t>(begin - (i * strips), 0) * kStripWidth;
+        const int64_t right = std::min((end - (i * strips)) * kStripWidth, width);
+        const T* in = elements<T>(*x) + (i * rows * width) + left;
+        T* out = first + (i * out_block) + left;
+        if (width > 1) {
+          multiply_columns(in, rows, right - left, width, out, keeps_each ? width : 0);
+        } else if (keeps_each) {
+          std::partial_sum(in, in + rows, out, std::multiplies<T>());
+        } else {
+          *out = multiply_row(in, rows);
+        }
       }
     });
   });

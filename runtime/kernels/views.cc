@@ -40,15 +40,26 @@ bool is_worth_copying(const Type& slice, const Array& source) {
          (bytes <= kMostBytes && slice.numel() * kLeastRatio <= source.numel());
 }
 
-/// Whether the extents differ only by axes of extent 1, in which case `strides` is filled in.
-bool keeps_axes(const Array& x, const Extents& extents, Extents& strides) {
-  const Extents& from = x.type().extents;
-  size_t next = 0;
-  for (size_t axis = 0; axis < extents.size(); ++axis) {
+/// Whether `x` can have `extents` where it lies, in which case `strides` is filled in. That is so
+/// if it steps evenly through any axes that have to be merged.
+bool find_strides(const Array& x, const Extents& extents, Extents& strides) {
+  if (x.numel() == 0) return false;
+  size_t next = x.strides().size();
+  // The entries of the old axes from `next` on that no new axis covers yet.
+  int64_t spare = 1;
+  int64_t stride = 0;
+  for (size_t axis = extents.size(); axis-- > 0;) {
     if (extents[axis] == 1) continue;
-    while (next < from.size() && from[next] == 1) ++next;
-    if (next == from.size() || from[next] != extents[axis]) return false;
-    strides[axis] = x.strides()[next++];
+    while (spare % extents[axis] != 0) {
+      const int64_t extent = x.type().extents[--next];
+      if (extent == 1) continue;
+      if (spare == 1) stride = x.strides()[next];
+      if (x.strides()[next] != stride * spare) return false;
+      spare *= extent;
+    }
+    strides[axis] = stride;
+    stride *= extents[axis];
+    spare /= extents[axis];
   }
   return true;
 }
@@ -70,7 +81,7 @@ ArrayPtr broadcast(Op /*op*/, Operands operands, const Attributes& /*attributes*
 ArrayPtr reshape(Op /*op*/, Operands operands, const Attributes& /*attributes*/, Type result) {
   const ArrayPtr& x = *operands[0];
   Extents strides = row_major_strides(result.extents);
-  if (x->is_contiguous() || keeps_axes(*x, result.extents, strides)) {
+  if (x->is_contiguous() || find_strides(*x, result.extents, strides)) {
     return Array::view(x, std::move(result.extents), std::move(strides), 0);
   }
   return Array::view(copy(*x), result.extents, row_major_strides(result.extents), 0);
