@@ -11,6 +11,7 @@ endfunction()
 
 dy2st_sources(workloads workloads programs)
 dy2st_add_benchmark(native ${workloads})
-dy2st_add_benchmark(ops)
+dy2st_sources(families ops)
+dy2st_add_benchmark(ops ${families})
 dy2st_add_benchmark(calls)
 dy2st_add_benchmark(ragged)

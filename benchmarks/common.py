@@ -46,7 +46,7 @@ def mismatch(got: Sequence[Array], want: Sequence[Array], tolerance: float) -> s
                 return f"output {i} is {g[g != w][0]} where {w[g != w][0]} is expected"
         elif w.ndim and g.dtype != w.dtype:
             return f"output {i} has type {g.dtype}, expected {w.dtype}"
-        elif not (error := np.abs(g - w).max()) <= tolerance * np.abs(w).max():
+        elif w.size and not (error := np.abs(g - w).max()) <= tolerance * np.abs(w).max():
             return f"output {i} is off by {error:.3g} (largest value {np.abs(w).max():.3g})"
     return None
 

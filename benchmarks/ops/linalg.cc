@@ -1,0 +1,2 @@
+#include "ops/rows.h"
+using namespace dy2st;

@@ -1,0 +1,5 @@
+"""Linear algebra."""
+
+from ops import Op
+
+OPS: dict[str, Op] = {}

@@ -1,0 +1,5 @@
+"""The layers of networks."""
+
+from ops import Op
+
+OPS: dict[str, Op] = {}
