@@ -15,6 +15,8 @@ Tensor with_run_time_extents(Tensor x, const Tensor& zero) {
 
 auto compile(const OpFunction& op, bool has_run_time_extents) {
   return to_static([&op, has_run_time_extents](Tensors inputs, const Tensor& zero) {
+    // As in a staged copy. Other code has to run the graph so far after each op that can fail.
+    const staged::Frame frame(__FILE__, __LINE__, "op", 0, 0);
     for (Tensor& x : inputs) x = has_run_time_extents ? with_run_time_extents(x, zero) : x;
     return op(inputs);
   });
