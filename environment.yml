@@ -10,6 +10,7 @@ dependencies:
   - clangdev=22
   - onednn=*=omp*
   - libabseil
+  - libhwy
   - sleef
   - cli11
   - zlib

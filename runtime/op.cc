@@ -105,11 +105,19 @@ constexpr std::array kTable = {
     row(Op::kTake, "take", kOther, rules::take, kernels::take),
     row(Op::kPut, "put", kOther, rules::put, kernels::put),
     row(Op::kConcat, "concat", kOther, rules::concat, kernels::concat),
-    row(Op::kArgSort, "argsort", kOther, rules::argsort, kernels::argsort),
     row(Op::kNonzero, "nonzero", kOther, rules::nonzero, kernels::nonzero),
     row(Op::kMatmul, "matmul", kOther, rules::matmul, kernels::matmul),
     routine(Op::kCumulativeSum, "cumulative_sum", rules::cumulative_sum, kernels::cumulative_sum),
+    routine(Op::kSort, "sort", rules::sort, kernels::sort),
+    routine(Op::kArgSort, "argsort", rules::argsort, kernels::argsort),
     routine(Op::kSearchSorted, "search_sorted", rules::search_sorted, kernels::search_sorted),
+    routine(Op::kTakeAlong, "take_along", rules::take_along, kernels::take_along),
+    routine(Op::kScatter, "scatter", rules::scatter, kernels::scatter),
+    routine(Op::kEliminate, "eliminate", rules::eliminate, kernels::eliminate),
+    routine(Op::kSolveTriangular, "solve_triangular", rules::solve_triangular,
+            kernels::solve_triangular),
+    routine(Op::kCholesky, "cholesky", rules::cholesky, kernels::cholesky),
+    routine(Op::kDeterminant, "determinant", rules::determinant, kernels::determinant),
     routine(Op::kReduceSegments, "reduce_segments", rules::reduce_segments,
             kernels::reduce_segments),
     routine(Op::kProduct, "product", rules::sum, kernels::product),
@@ -144,7 +152,9 @@ AttributeRole attribute_role(Op op, size_t index) {
   const int first = info(op).first_extent;
   const bool is_shape = op == Op::kIota || op == Op::kBroadcast || op == Op::kReshape ||
                         (first >= 0 && std::cmp_greater_equal(index, first));
-  return is_shape || (op == Op::kReduceSegments && index == 1) ? kExtent : kOther;
+  const bool is_count =
+      (op == Op::kReduceSegments && index == 1) || (op == Op::kArgSort && index == 2);
+  return is_shape || is_count ? kExtent : kOther;
 }
 
 }  // namespace dy2st::runtime

@@ -87,13 +87,27 @@ enum class Op : uint8_t {
   kPut,        // (x, int64[n] indices, v) {axis}: x with those entries replaced; the last one wins.
                // v has the extents that kTake would give, or rank 0.
   kConcat,     // (xs...) {axis}
-  kArgSort,    // (x) {axis}; int64, stable, NaN last.
   kNonzero,    // (bool[n]); int64[?].
   kMatmul,     // ([batch..., m, k], [batch..., k, n]). No bools.
 
   // Generated code calls the eager kernels of these.
-  kCumulativeSum,   // (x) {axis}, added in order. No bools.
-  kSearchSorted,    // (sorted[n], x): for each of x, as int64, how many of the first are less.
+  kCumulativeSum,  // (x) {axis}, added in order. No bools.
+
+  kSort,          // (x) {axis, descending}. NaN is the largest value, and +0 is above -0.
+  kArgSort,       // (x) {axis, descending, count}: as int64, the first positions of a stable sort,
+                  // in which all NaNs are equal and so are the zeros.
+  kSearchSorted,  // (sorted[n], x) {counts equals}: for each of x, as int64, how many are less.
+  kTakeAlong,     // (x, int64 indices) {axis}. Each other extent of the indices is that of x, or 1.
+  kScatter,       // (x, indices, v) {axis, kAdd, kMultiply, kMaximum, kMinimum or kPut}: combines
+                  // v, in order, into what kTakeAlong would read. v has those extents, or rank 0.
+
+  // Of batches of float matrices.
+  kEliminate,        // ([n, n or more]): Gaussian elimination with partial pivoting. It leaves the
+                     // multipliers below the diagonal.
+  kSolveTriangular,  // ([n, n or more], [n, k]) {lower, unit diagonal}
+  kCholesky,         // ([n, n]). The diagonal gets a 0 if it is not positive definite.
+  kDeterminant,      // ([n, n])
+
   kReduceSegments,  // (x, int64[count + 1] splits) {kSum, kMultiply, kMax or kMin, count}: reduces
                     // the rows of x between neighbouring splits. For no rows, kMax and kMin give
                     // the lowest and the highest finite value. int32 is summed as int64.

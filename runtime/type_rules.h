@@ -18,8 +18,10 @@ Rule binary_any, binary_number, binary_float, binary_integer, binary_bitwise;
 Rule comparison, integer_comparison;
 Rule sum, extremum, arg_extremum;
 Rule iota, extent, broadcast, reshape, permute, slice, update;
-Rule take, put, concat, argsort, nonzero, matmul;
-Rule cumulative_sum, search_sorted, reduce_segments;
+Rule take, put, concat, nonzero, matmul;
+Rule sort, argsort, search_sorted, take_along, scatter;
+Rule eliminate, solve_triangular, cholesky, determinant;
+Rule cumulative_sum, reduce_segments;
 Rule convolve, pool;
 
 }  // namespace dy2st::runtime::rules

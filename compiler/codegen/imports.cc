@@ -37,7 +37,6 @@ std::map<std::string, void*> importable_functions() {
   add("dy2st_call", Run::call);
   add("dy2st_gemm", runtime::gemm);
   add("dy2st_is_onednn_product", is_onednn_product);
-  add("dy2st_argsort", argsort);
   add("dy2st_nonzero", nonzero);
   add("dy2st_integer_pow", runtime::math::integer_pow);
   for (const runtime::LibmFunction& function : runtime::libm_functions()) {

@@ -13,7 +13,6 @@
 #include "compiler/codegen/elements.h"
 #include "compiler/codegen/nest.h"
 #include "compiler/codegen/op_traits.h"
-#include "runtime/sort.h"
 
 namespace dy2st::codegen {
 namespace {
@@ -128,25 +127,6 @@ class OperandTable {
   int64_t count_ = 0;
 };
 
-void emit_argsort(Frame& frame, const ir::Operation& operation) {
-  Code& code = frame.code();
-  const ir::Type& type = operation.result()->type;
-  const Indices extents = frame.extents(operation.result());
-  const size_t axis = axis_of(operation);
-  Tensor result = room_for(frame, operation.result());
-  const Tensor scratch = frame.allocate({int64, {type.extents[axis], runtime::kSortScratch}},
-                                        {extents[axis], runtime::kSortScratch});
-  code.call(
-      "dy2st_argsort", code.getVoidTy(),
-      {code.getInt64(static_cast<int64_t>(operation.operands[0]->type.dtype)),
-       operand_data(frame, operation), code.evaluate(product(std::span(extents).first(axis))),
-       code.evaluate(extents[axis]), code.evaluate(product(std::span(extents).subspan(axis + 1))),
-       scratch.data, result.data});
-  frame.buffers().release(*scratch.slot);
-  if (is_tiny(type)) result.elements = frame.load_elements(type, result.data);
-  frame[operation.result()] = std::move(result);
-}
-
 void emit_nonzero(Frame& frame, const ir::Operation& operation) {
   Code& code = frame.code();
   const Indices most = frame.extents(operation.operands[0]);
@@ -160,7 +140,6 @@ void emit_nonzero(Frame& frame, const ir::Operation& operation) {
 }  // namespace
 
 void emit_routine(Frame& frame, const ir::Operation& operation) {
-  if (operation.op == ir::Op::kArgSort) return emit_argsort(frame, operation);
   if (operation.op == ir::Op::kNonzero) return emit_nonzero(frame, operation);
   Code& code = frame.code();
   const ir::Attributes& attributes = operation.attributes;

@@ -131,7 +131,7 @@ bool is_append(const ir::Operation& operation) {
 }
 
 bool is_routine(const ir::Operation& operation) {
-  return is_primitive(operation, Op::kArgSort) || is_primitive(operation, Op::kNonzero) ||
+  return is_primitive(operation, Op::kNonzero) ||
          (operation.kind == ir::Kind::kPrimitive && runtime::info(operation.op).fill != nullptr);
 }
 

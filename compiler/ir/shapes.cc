@@ -144,6 +144,19 @@ Shape Shapes::implied_shape(const Operation& operation) const {
       return shape;
     case Op::kNonzero:
       return shape;
+    case Op::kArgSort:
+      shape = of(operands[0]);
+      shape[axis_of(operation)] = attribute(operation, 2);
+      return shape;
+    case Op::kTakeAlong:
+      shape = of(operands[0]);
+      shape[axis_of(operation)] = of(operands[1])[axis_of(operation)];
+      return shape;
+    case Op::kDeterminant:
+      shape = of(operands[0]);
+      shape.resize(shape.size() - 2);
+      return shape;
+    case Op::kSolveTriangular:
     case Op::kSearchSorted:
       return of(operands[1]);
     case Op::kReduceSegments:

@@ -30,8 +30,8 @@ bool is_free(const Operation& operation) {
 bool may_be_guarded(const Operation& operation) {
   if (operation.kind != Kind::kPrimitive) return operation.kind == Kind::kCheck;
   const auto is_dynamic = [](const Value* value) { return !value->type.is_fixed(); };
-  return operation.op == Op::kTake || operation.op == Op::kPut ||
-         operation.op == Op::kReduceSegments ||
+  return operation.op == Op::kTake || operation.op == Op::kPut || operation.op == Op::kTakeAlong ||
+         operation.op == Op::kScatter || operation.op == Op::kReduceSegments ||
          std::ranges::count(operation.attributes, runtime::kDynamic) > 0 ||
          std::ranges::any_of(operation.operands, is_dynamic);
 }

@@ -62,7 +62,7 @@ RaggedTensor masked(const Call& call, const RaggedTensor& x, const RaggedTensor&
   if (axis == 0) return items;
   const std::span<const Tensor> splits = splits_in(data);
   return partitioned(splits.first(axis - 1),
-                     wrapped(primitive(Op::kSearchSorted, {kept, splits[axis - 1]}), items));
+                     wrapped(primitive(Op::kSearchSorted, {kept, splits[axis - 1]}, {0}), items));
 }
 
 /// `x[:, slice]`, where each row resolves the bounds against its own length.

@@ -51,7 +51,7 @@ Tensor splits_of_lengths(const Call& call, const Tensor& lengths) {
 }
 
 Tensor splits_of_ids(const Tensor& ids, const Dim& rows) {
-  return primitive(Op::kSearchSorted, {ids, iota(rows + 1)});
+  return primitive(Op::kSearchSorted, {ids, iota(rows + 1)}, {0});
 }
 
 Tensor uniform_splits(const Dim& rows, const Dim& length) {
@@ -60,7 +60,7 @@ Tensor uniform_splits(const Dim& rows, const Dim& length) {
 
 Tensor row_ids(const Tensor& splits, const Dim& items) {
   // An item's row is the number of rows whose last item comes before it.
-  return primitive(Op::kSearchSorted, {limits_of(splits) - 1, iota(items)});
+  return primitive(Op::kSearchSorted, {limits_of(splits) - 1, iota(items)}, {0});
 }
 
 Tensor count_along_rows(const Tensor& firsts, const Tensor& splits, const Dim& items,

@@ -12,7 +12,7 @@ bool takes_narrow(Op op) {
   const runtime::OpInfo& info = runtime::info(op);
   if (info.op_class != runtime::OpClass::kOther)
     return info.op_class != runtime::OpClass::kReduction;
-  return info.fill == nullptr && op != Op::kMatmul && op != Op::kArgSort;
+  return info.fill == nullptr && op != Op::kMatmul;
 }
 
 /// Where a reduction had no terms, it gave a limit of the widened dtype.

@@ -1,10 +1,9 @@
-// Ops whose results have as many elements as they find.
+// Finds elements, and places among them.
 #include <vector>
 
-#include "dy2st/creation.h"
-#include "dy2st/index.h"
 #include "dy2st/ops.h"
 #include "frontend/tensor/call.h"
+#include "frontend/tensor/operands.h"
 #include "frontend/tensor/primitives.h"
 
 namespace dy2st {
@@ -26,16 +25,25 @@ Tensor nonzero(const Tensor& x) {
   return stack(indices);
 }
 
-Tensor argsort(const Tensor& x, detail::Integer axis, SortOrder /*order*/) {
-  return primitive(Op::kArgSort, {x}, {ops::Call("argsort", x).axis(axis, x.ndim())});
+Tensor searchsorted(const Tensor& sorted, const Operand& values, SearchSide side) {
+  const ops::Call call("searchsorted", sorted, values);
+  if (sorted.ndim() != 1) call.fail("the sorted tensor must have rank 1");
+  const Operand elements = sorted;
+  const DType dtype = ops::promote({&elements, &values});
+  return primitive(Op::kSearchSorted,
+                   {ops::cast(sorted, dtype), ops::Input(call, values, dtype).tensor()},
+                   {side == SearchSide::kRight ? 1 : 0});
 }
 
-Tensor unique(const Tensor& x) {
-  const Tensor flat = ops::flattened(x);
-  const Tensor sorted = primitive(Op::kTake, {flat, argsort(flat)}, {0});
-  const Tensor places = arange(detail::Integer(flat.staged_numel()));
-  const Tensor before = primitive(Op::kTake, {sorted, maximum(places - 1, 0)}, {0});
-  return sorted[(places == 0) | ((sorted != before) & ~isnan(before))];
+Tensor isin(const Tensor& x, const Tensor& values) {
+  const DType dtype = result_type(x.dtype(), values.dtype());
+  const Tensor keys = ops::cast(x, dtype);
+  const Tensor sorted = sort(ops::flattened(ops::cast(values, dtype)));
+  const Tensor places = searchsorted(sorted, keys);
+  // One more, for the keys that are beyond them all.
+  const Tensor padded =
+      primitive(Op::kConcat, {sorted, ops::broadcast(ops::constant(0, dtype), {1})}, {0});
+  return (ops::gathered(padded, places) == keys) & (places < ops::count_of(sorted).operand());
 }
 
 }  // namespace dy2st

@@ -16,12 +16,14 @@ namespace dy2st::runtime::kernels {
 using Operands = std::span<const ArrayPtr* const>;
 using Kernel = ArrayPtr(Op op, Operands operands, const Attributes& attributes, Type result);
 
-Kernel elementwise, reduce, matmul, argsort;
+Kernel elementwise, reduce, matmul;
 Kernel broadcast, reshape, permute, slice;
 Kernel iota, extent, update, take, put, concat, nonzero;
 
 using Fill = void(const Array& result, Operands operands, const Attributes& attributes);
-Fill cumulative_sum, search_sorted, reduce_segments;
+Fill cumulative_sum, reduce_segments;
+Fill sort, argsort, search_sorted, take_along, scatter;
+Fill eliminate, solve_triangular, cholesky, determinant;
 Fill product, cumulative_product, convolve, pool;
 
 // These write into a contiguous array. For an elementwise op it may be an operand too; otherwise it
@@ -44,7 +46,7 @@ T* elements(const Array& array) {
   return reinterpret_cast<T*>(array.data());
 }
 
-inline void copy_into(Array& out, const Array& from) {
+inline void copy_into(const Array& out, const Array& from) {
   copy_strided(from.type(), out.data(), out.strides(), from.data(), from.strides());
 }
 

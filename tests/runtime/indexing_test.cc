@@ -80,7 +80,7 @@ TEST(Nonzero, ListsTheTruePositions) {
 
 TEST(ArgSort, IsStableWithNanLast) {
   const ArrayPtr x = make<double>({kNan, 0.0, -kNan, -0.0, kInfinity, -1, 0.0});
-  EXPECT_TRUE(holds<int64_t>(run(Op::kArgSort, {x}, {0}), {5, 1, 3, 6, 4, 0, 2}));
+  EXPECT_TRUE(holds<int64_t>(run(Op::kArgSort, {x}, {0, 0, 7}), {5, 1, 3, 6, 4, 0, 2}));
 }
 
 template <class T>
@@ -94,7 +94,7 @@ void expect_sorted_columns(int64_t length) {
     std::ranges::sort(order, {}, [&](int64_t i) { return std::pair(values[(i * 3) + column], i); });
     for (int64_t i = 0; i < length; ++i) expected[(i * 3) + column] = order[i];
   }
-  EXPECT_TRUE(holds(run(Op::kArgSort, {x}, {0}), expected)) << describe(x);
+  EXPECT_TRUE(holds(run(Op::kArgSort, {x}, {0, 0, length}), expected)) << describe(x);
 }
 
 TEST(ArgSort, MatchesAComparisonSortInEveryDType) {

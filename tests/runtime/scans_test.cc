@@ -41,14 +41,14 @@ TEST(SearchSorted, CountsTheLesserForKeysInAnyOrder) {
   std::ranges::transform(keys, expected.begin(), [&](int64_t key) {
     return std::ranges::lower_bound(sorted, key) - sorted.begin();
   });
-  EXPECT_TRUE(holds(run(Op::kSearchSorted, {make(sorted), make(keys)}), expected));
+  EXPECT_TRUE(holds(run(Op::kSearchSorted, {make(sorted), make(keys)}, {0}), expected));
 }
 
 TEST(SearchSorted, PutsNanLastAndTakesNoElements) {
   const ArrayPtr keys = make<double>({kNan, kInfinity, -0.0, kNan});
-  EXPECT_TRUE(holds<int64_t>(run(Op::kSearchSorted, {make<double>({-1, 0, kInfinity, kNan}), keys}),
-                             {3, 2, 1, 3}));
-  EXPECT_TRUE(holds<int64_t>(run(Op::kSearchSorted, {make<double>({}), keys}), {0, 0, 0, 0}));
+  EXPECT_TRUE(holds<int64_t>(
+      run(Op::kSearchSorted, {make<double>({-1, 0, kInfinity, kNan}), keys}, {0}), {3, 2, 1, 3}));
+  EXPECT_TRUE(holds<int64_t>(run(Op::kSearchSorted, {make<double>({}), keys}, {0}), {0, 0, 0, 0}));
 }
 
 }  // namespace

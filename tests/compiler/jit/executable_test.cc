@@ -229,9 +229,10 @@ TEST(Executable, TilesOfRunTimeWidthShareOneBufferAmongThreads) {
 TEST(Executable, SortsLongRowsOfEveryDtypeWithTiesAndNans) {
   for (const DType dtype : {bool_, int32, int64, float32, float64}) {
     const runtime::Type type{dtype, {300, 5}};
-    EXPECT_TRUE(matches_eager("graph(%x : " + to_string(type) +
-                                  ") { %order = argsort %x {0} : int64[300,5] yield %order }",
-                              {random_array(type, 1, true)}))
+    EXPECT_TRUE(
+        matches_eager("graph(%x : " + to_string(type) +
+                          ") { %order = argsort %x {0, 0, 300} : int64[300,5] yield %order }",
+                      {random_array(type, 1, true)}))
         << dtype;
   }
 }

@@ -235,6 +235,8 @@ class Generator {
   Known primitive(const Known& x) {
     const int64_t kind = below(100);
     if (kind < 5 && x.rank() > 0) return routine(x);
+    if (kind < 7 && x.rank() > 0) return along_axis(x);
+    if (kind < 11 && x.rank() > 1) return factorize(x);
     if (kind < 42) return elementwise(x);
     if (kind < 46) return reshape(x);
     if (kind < 49) return view(Op::kBroadcast, x, any_shape(x.extents));
@@ -246,7 +248,7 @@ class Generator {
     if (kind < 83) return update(x);
     if (kind < 87) return take_or_put(x);
     if (kind < 92) return concat(x);
-    if (kind < 93) return {op(Op::kArgSort, {x.value}, {below(x.rank())}), x.extents};
+    if (kind < 93) return sort(x);
     if (kind < 94) return sum_of_nonzero(x);
     return matmul(x);
   }
@@ -397,7 +399,8 @@ class Generator {
     if (x.dtype() == bool_) x = cast(x, float32);
     if (chance(30)) return {op(Op::kCumulativeSum, {x.value}, {below(x.rank())}), x.extents};
     if (chance(40)) {
-      return {op(Op::kSearchSorted, {sorted(shaped(x.dtype(), {one_of(sizes_)}).value), x.value}),
+      return {op(Op::kSearchSorted, {sorted(shaped(x.dtype(), {one_of(sizes_)}).value), x.value},
+                 {below(2)}),
               x.extents};
     }
     Extents result = x.extents;
@@ -405,8 +408,45 @@ class Generator {
     return fits(result) ? Known{reduce_segments(x.value, result[0]), result} : x;
   }
 
-  ir::Value* sorted(ir::Value* x) const {
-    return op(Op::kTake, {x, op(Op::kArgSort, {x}, {0})}, {0});
+  ir::Value* sorted(ir::Value* x) const { return op(Op::kSort, {x}, {0, 0}); }
+
+  Known sort(const Known& x) {
+    const int64_t axis = below(x.rank());
+    if (chance(30)) return {op(Op::kSort, {x.value}, {axis, below(2)}), x.extents};
+    Extents result = x.extents;
+    if (chance(50)) result[axis] = below(result[axis] + 1);
+    return {with_attributes(Op::kArgSort, {x.value}, {axis, below(2), result[axis]}), result};
+  }
+
+  Known along_axis(Known x) {
+    const int64_t axis = below(x.rank());
+    Extents taken = x.extents;
+    taken[axis] = one_of(sizes_);
+    if (x.extents[axis] == 0 || !fits(taken)) return x;
+    Extents places = taken;
+    for (int64_t other = 0; other < x.rank(); ++other) {
+      if (other != axis && chance(30)) places[other] = 1;
+    }
+    if (x.dtype() == bool_) x = cast(x, int32);
+    ir::Value* indices = op(Op::kFloorMod, {shaped(int64, places).value, integer(x.extents[axis])});
+    if (chance(50)) return {op(Op::kTakeAlong, {x.value, indices}, {axis}), taken};
+    const Op kind =
+        one_of(std::array{Op::kAdd, Op::kMultiply, Op::kMaximum, Op::kMinimum, Op::kPut});
+    return {op(Op::kScatter, {x.value, indices, shaped_or_scalar(x.dtype(), taken)},
+               {axis, static_cast<int64_t>(kind)}),
+            x.extents};
+  }
+
+  Known factorize(Known x) {
+    if (x.dtype() != float32) x = cast(x, float64);
+    Extents square = x.extents;
+    square.back() = square.end()[-2];
+    if (!fits(square)) return x;
+    ir::Value* a = shaped(x.dtype(), square).value;
+    if (chance(25))
+      return {op(Op::kSolveTriangular, {a, x.value}, {below(2), below(2)}), x.extents};
+    if (chance(33)) return {op(Op::kDeterminant, {a}), Extents(square.begin(), square.end() - 2)};
+    return {op(chance(50) ? Op::kEliminate : Op::kCholesky, {a}), square};
   }
 
   ir::Value* reduce_segments(ir::Value* x, int64_t count) {
@@ -541,7 +581,7 @@ class Generator {
     if (kind < 74) return sum_across(x);
     if (kind < 77) return {op(Op::kCumulativeSum, {x.value}, {0}), x.inner};
     if (kind < 82 && x.inner.empty())
-      return {op(Op::kSearchSorted, {sorted(x.value), some_of(x).value}), {}};
+      return {op(Op::kSearchSorted, {sorted(x.value), some_of(x).value}, {0}), {}};
     if (kind < 85 && x.inner.size() == 1) {
       const int64_t n = one_of(std::array{1, 3, 17});
       return {op(Op::kMatmul,
