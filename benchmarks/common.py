@@ -6,7 +6,8 @@ A workload is one function from arrays to a tuple of arrays. Its file holds:
     inputs(size)      deterministic inputs, for "small" or "large"
     reference(*ins)   the definition, in NumPy
     jax_versions(), torch_versions(), numba_versions()
-                      named implementations; a peer is scored by its fastest correct one
+                      named implementations; a peer is scored by its fastest correct one, and
+                      is left out if it has no such function
 """
 
 import timeit
@@ -66,11 +67,12 @@ def njit(function: Callable[..., Any], parallel: bool = False) -> Any:
     return numba.njit(function, fastmath=True, error_model="numpy", parallel=parallel)
 
 
-def torch_compile(function: Callable[..., Any]) -> Any:
+def torch_compile(function: Callable[..., Any], **options: bool) -> Any:
     """One static graph, driven from C++ instead of from generated Python."""
     import torch
 
-    return torch.compile(function, fullgraph=True, dynamic=False, options={"cpp_wrapper": True})
+    options["cpp_wrapper"] = True
+    return torch.compile(function, fullgraph=True, dynamic=False, options=options)
 
 
 def torch_loop(

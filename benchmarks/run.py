@@ -96,6 +96,8 @@ def measure(path: Path, size: Size, options: argparse.Namespace) -> Row:
         save_inputs(scratch, "in", inputs)
         workers = []
         for peer in options.peers:
+            if peer != "numpy" and not hasattr(workload, f"{peer}_versions"):
+                continue
             for suffix, env in environments(peer, scratch).items():
                 worker = Worker(peer, env, path, inputs)
                 stack.callback(worker.close)
