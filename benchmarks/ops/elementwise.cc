@@ -1,6 +1,8 @@
 #include "ops/rows.h"
 using namespace dy2st;
 
+static Tensor add_to(Tensor x, In y) { return x += y; }
+
 OP(add) { return x + y; }
 OP(add_number) { return x + 2; }
 OP(add_row) { return x + y[0]; }
@@ -45,3 +47,41 @@ OP(minimum) { return minimum(x, y); }
 OP(where) { return where(x < y, x, y); }
 OP(clip) { return clip(x, 2, 3); }
 OP(astype) { return x.astype(int32); }
+OP(not_equal) { return x != y; }
+OP(less_equal) { return x <= y; }
+OP(greater) { return x > y; }
+OP(greater_equal) { return x >= y; }
+OP(shift_left) { return x << y; }
+OP(shift_right) { return x >> y; }
+OP(add_in_place) { return add_to(-x, y); }
+OP(signbit) { return signbit(x); }
+OP(trunc) { return trunc(x); }
+OP(round) { return round(x); }
+OP(reciprocal) { return reciprocal(x); }
+OP(expm1) { return expm1(x); }
+OP(log2) { return log2(x); }
+OP(log10) { return log10(x); }
+OP(tan) { return tan(x); }
+OP(asin) { return asin(x); }
+OP(acos) { return acos(x); }
+OP(atan) { return atan(x); }
+OP(sinh) { return sinh(x); }
+OP(cosh) { return cosh(x); }
+OP(asinh) { return asinh(x); }
+OP(acosh) { return acosh(x); }
+OP(atanh) { return atanh(x); }
+OP(isinf) { return isinf(x); }
+OP(fmod) { return fmod(x, y); }
+OP(atan2) { return atan2(x, y); }
+OP(hypot) { return hypot(x, y); }
+OP(copysign) { return copysign(x, y); }
+OP(nextafter) { return nextafter(x, y); }
+OP(logaddexp) { return logaddexp(x, y); }
+OP(logical_and) { return logical_and(x, y); }
+OP(logical_or) { return logical_or(x, y); }
+OP(logical_xor) { return logical_xor(x, y); }
+OP(astype_float32) { return x.astype(float32); }
+OP(astype_float16) { return x.astype(float16); }
+OP(astype_bfloat16) { return x.astype(bfloat16); }
+OP(astype_int8) { return x.astype(int8); }
+OP(astype_uint8) { return x.astype(uint8); }
