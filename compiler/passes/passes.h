@@ -30,6 +30,10 @@ bool hoist_loop_invariants(ir::Graph& graph);
 /// its own. The whole then needs no memory. What it replaces is left for `remove_dead_code`.
 bool split_sliced_values(ir::Graph& graph);
 
+/// A relu that is the only reader of a convolution becomes part of it. What it replaces is left for
+/// `remove_dead_code`.
+bool fuse_rectifiers(ir::Graph& graph);
+
 /// In `loop { if (reduce(f(x))) x = g(x); }`, computes the next trip's reduction beside g and
 /// carries it, so that a trip is one pass over x and not two. Dead code must be removed next.
 bool carry_loop_tests(ir::Graph& graph);

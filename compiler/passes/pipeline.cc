@@ -25,7 +25,9 @@ constexpr std::array kPasses = {
     // After simplify, which leaves what it replaced, and before that could be hoisted.
     Pass{"remove_dead_code", remove_dead_code},
     Pass{"hoist_loop_invariants", hoist_loop_invariants},
-    // It counts uses, so it comes after dead code has gone; the next round removes what it leaves.
+    // These count uses, so they come after dead code has gone; the next round removes what they
+    // leave.
+    Pass{"fuse_rectifiers", fuse_rectifiers},
     Pass{"split_sliced_values", split_sliced_values},
 };
 

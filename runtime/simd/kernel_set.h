@@ -9,6 +9,7 @@
 #include "dy2st/dtype.h"
 #include "runtime/cpu.h"
 #include "runtime/op.h"
+#include "runtime/simd/winograd.h"
 
 namespace dy2st::runtime::simd {
 
@@ -68,6 +69,7 @@ struct KernelSet {
   RunKernel (*elementwise)(Op op, DType operand, DType result);
   ReductionKernels (*reduction)(Op op, DType dtype);
   ProductKernels (*product)(DType dtype);
+  winograd::Kernels (*winograd)();
 };
 
 KernelSet baseline_kernels();

@@ -6,6 +6,7 @@
 #include "runtime/simd/prelude.h"
 #include "runtime/simd/product_loops.h"
 #include "runtime/simd/reduction_loops.h"
+#include "runtime/simd/winograd_loops.h"
 
 namespace dy2st::runtime::simd {
 
@@ -27,6 +28,7 @@ KernelSet make_kernel_set() {
           [](DType dtype) {
             return visit_dtype(dtype, []<class T>(T) { return find_product<Target, T>(); });
           },
+      .winograd = winograd::kernels<Target>,
   };
 }
 

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <limits>
-#include <mutex>
 #include <oneapi/dnnl/dnnl.hpp>
 #include <optional>
 #include <span>
@@ -11,10 +10,10 @@
 #include <string_view>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "dy2st/error.h"
 #include "runtime/kernels/convolution/convolution.h"
+#include "runtime/kernels/convolution/prepared_weights.h"
 #include "runtime/kernels/kernels.h"
 #include "runtime/onednn.h"
 
@@ -82,8 +81,7 @@ struct Plan {
 };
 
 template <class Primitive>
-std::optional<Plan> make_plan(const Convolution& convolution, dnnl::algorithm algorithm,
-                              bool rectifies) {
+std::optional<Plan> make_plan(const Convolution& convolution, dnnl::algorithm algorithm) {
   Dims strides;
   Dims gaps;
   Dims before;
@@ -104,17 +102,12 @@ std::optional<Plan> make_plan(const Convolution& convolution, dnnl::algorithm al
       convolution.bias ? Layout({convolution.out_channels()}, kFloat, Tag::x) : Layout();
   const dnnl::engine& engine = onednn_engine();
   constexpr auto kInference = dnnl::prop_kind::forward_inference;
-  dnnl::post_ops relu;
-  dnnl::primitive_attr attributes;
+  const dnnl::primitive_attr attributes;
 #if DNNL_VERSION_MAJOR >= 3
-  relu.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
-  if (rectifies) attributes.set_post_ops(relu);
   const typename Primitive::primitive_desc description(engine, kInference, algorithm, x, weights,
                                                        bias, result, strides, gaps, before, after,
                                                        attributes, true);
 #else
-  relu.append_eltwise(1, dnnl::algorithm::eltwise_relu, 0, 0);
-  if (rectifies) attributes.set_post_ops(relu);
   const typename Primitive::primitive_desc description(
       typename Primitive::desc(kInference, algorithm, x, weights, bias, result, strides, gaps,
                                before, after),
@@ -142,34 +135,25 @@ dnnl::memory packed(const Convolution& convolution, const Layout& layout,
   return result;
 }
 
-/// A tensor of weights in each layout in which it has been needed.
-class PackedWeights : public Attachment {
- public:
-  dnnl::memory find(const Convolution& convolution, const Layout& layout,
-                    const dnnl::stream& stream) {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [is_transposed, memory] : layouts_) {
-      if (is_transposed == convolution.is_transposed && memory.get_desc() == layout) return memory;
-    }
-    return layouts_.emplace_back(convolution.is_transposed, packed(convolution, layout, stream))
-        .second;
-  }
-
- private:
-  std::mutex mutex_;
-  std::vector<std::pair<bool, dnnl::memory>> layouts_;
+struct PackedWeights {
+  bool is_transposed;
+  dnnl::memory memory;
 };
 
 void execute(const Convolution& convolution, Plan& plan, const dnnl::stream& stream) {
-  const Array& weights = *convolution.weights;
+  const auto weights = prepared<PackedWeights>(
+      *convolution.weights,
+      [&](const PackedWeights& kept) {
+        return kept.is_transposed == convolution.is_transposed &&
+               kept.memory.get_desc() == plan.weights;
+      },
+      [&] {
+        return PackedWeights{convolution.is_transposed, packed(convolution, plan.weights, stream)};
+      });
   plan.x.set_data_handle(convolution.x->data());
   plan.result.set_data_handle(convolution.result->data());
   std::unordered_map<int, dnnl::memory> arguments = {
-      {DNNL_ARG_SRC, plan.x},
-      {DNNL_ARG_DST, plan.result},
-      {DNNL_ARG_WEIGHTS, weights.is_borrowed() ? packed(convolution, plan.weights, stream)
-                                               : weights.attachment<PackedWeights>().find(
-                                                     convolution, plan.weights, stream)}};
+      {DNNL_ARG_SRC, plan.x}, {DNNL_ARG_DST, plan.result}, {DNNL_ARG_WEIGHTS, weights.memory}};
   if (convolution.bias) {
     plan.bias.set_data_handle(convolution.bias->data());
     arguments.emplace(DNNL_ARG_BIAS, plan.bias);
@@ -181,11 +165,10 @@ void execute(const Convolution& convolution, Plan& plan, const dnnl::stream& str
 
 bool convolve_by_onednn(const Convolution& convolution) {
   if (!is_within_limits(convolution)) return false;
-  const bool rectifies = false;
-  PlanKey key = {convolution.space_axes(),    convolution.batch(),
-                 convolution.in_channels(),   convolution.out_channels(),
-                 convolution.groups,          convolution.is_transposed,
-                 convolution.bias != nullptr, rectifies};
+
+  PlanKey key = {convolution.space_axes(),   convolution.batch(), convolution.in_channels(),
+                 convolution.out_channels(), convolution.groups,  convolution.is_transposed,
+                 convolution.bias != nullptr};
   for (const auto& [input, output, taps, sliding] : convolution.axes) {
     key.insert(key.end(), {input, output, taps, sliding.stride, sliding.dilation, sliding.padding});
   }
@@ -194,11 +177,10 @@ bool convolve_by_onednn(const Convolution& convolution) {
       narrow.numel() / narrow.type().extents.back() * convolution.weights->numel();
   const auto make = [&] {
     if (convolution.is_transposed) {
-      return make_plan<dnnl::deconvolution_forward>(
-          convolution, dnnl::algorithm::deconvolution_direct, rectifies);
+      return make_plan<dnnl::deconvolution_forward>(convolution,
+                                                    dnnl::algorithm::deconvolution_direct);
     }
-    return make_plan<dnnl::convolution_forward>(convolution, dnnl::algorithm::convolution_direct,
-                                                rectifies);
+    return make_plan<dnnl::convolution_forward>(convolution, dnnl::algorithm::convolution_direct);
   };
   bool is_done = false;
   try {
@@ -211,7 +193,7 @@ bool convolve_by_onednn(const Convolution& convolution) {
   } catch (const dnnl::error& error) {
     throw Error(std::string("conv: oneDNN failed: ") + error.what());
   }
-  if (is_done && convolution.is_rectified && !rectifies) rectify(*convolution.result);
+
   return is_done;
 }
 

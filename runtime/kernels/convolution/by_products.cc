@@ -106,7 +106,6 @@ void convolve_by_products(const Convolution& convolution) {
               {count, groups, channels / groups});
     elementwise_into(*out, Op::kAdd, {{&sums, &bias}}, {});
   }
-  if (convolution.is_rectified) rectify(result);
 }
 
 }  // namespace dy2st::runtime::kernels

@@ -6,12 +6,16 @@
 
 namespace dy2st::runtime::kernels {
 
+namespace {
+
 void rectify(const Array& result) {
   constexpr int64_t kZero = 0;  // Of any dtype.
   const ArrayPtr zero = Array::borrow({result.type().dtype, {}}, &kZero);
   const ArrayPtr values = Array::borrow(result.type(), result.data());
   elementwise_into(*values, Op::kMaximum, {{&values, &zero}}, {});
 }
+
+}  // namespace
 
 void convolve(const Array& result, Operands operands, const Attributes& attributes) {
   if (result.numel() == 0) return;
@@ -32,7 +36,9 @@ void convolve(const Array& result, Operands operands, const Attributes& attribut
     sliding = convolution.is_transposed ? sliding.resolved(output, input, taps)
                                         : sliding.resolved(input, output, taps);
   }
+  if (convolve_by_winograd(convolution)) return;
   if (!convolve_by_onednn(convolution)) convolve_by_products(convolution);
+  if (convolution.is_rectified) rectify(result);
 }
 
 }  // namespace dy2st::runtime::kernels

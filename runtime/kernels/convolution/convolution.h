@@ -35,8 +35,11 @@ struct Convolution {
   std::array<Axis, kMostSpaceAxes> axes;
 };
 
-/// Applies kMaximum with +0 in place.
-void rectify(const Array& result);
+/// For 3 by 3 windows with many channels. False if it does not pay, or if a result is not finite:
+/// it would spread an infinity or a NaN over a whole tile.
+bool convolve_by_winograd(const Convolution& convolution);
+
+// These two do not rectify. oneDNN's relu would turn NaN into 0.
 
 /// False, with nothing done, if oneDNN has no fast and sound way to compute it.
 bool convolve_by_onednn(const Convolution& convolution);

@@ -150,7 +150,8 @@ TEST(Creation, FromListsAndRanges) {
   EXPECT_TENSOR(tensor<int64_t>({1, 2}, {2, 1}), int64, {2, 1}, {1, 2});
   EXPECT_TENSOR(tensor({{1, 2}}, {2}), int32, {2}, {1, 2});
   EXPECT_TENSOR(tensor<int32_t>(std::vector{1.9, -2.9}), int32, {2}, {1, -2});
-  EXPECT_TENSOR(tensor(std::array<uint8_t, 1>{200}, {}), int32, {}, {200});
+  EXPECT_TENSOR(tensor(std::array<uint8_t, 1>{200}, {}), uint8, {}, {200});
+  EXPECT_TENSOR(tensor(std::array<uint16_t, 1>{200}, {}), int32, {}, {200});
   EXPECT_TENSOR(tensor(std::vector<bool>{true, false}), bool_, {2}, {1, 0});
   EXPECT_TENSOR(tensor(std::vector<std::vector<float>>{{1}, {2}}), float32, {2, 1}, {1, 2});
 }
