@@ -253,7 +253,8 @@ TEST(NarrowDTypes, ReachTheHost) {
   out << tensor({0.1, 2.5, 33.3}).astype(float16) << scalar(0.1, bfloat16)
       << tensor<int8_t>({-5, 65});
   EXPECT_EQ(out.str(), "[ 0.1  2.5 33.3]0.1[-5 65]");
-  EXPECT_EQ(tensor<uint8_t>({7, 255}).data<uint8_t>()[1], 255);
+  const Tensor bytes = tensor<uint8_t>({7, 255});
+  EXPECT_EQ(bytes.data<uint8_t>()[1], 255);
   const std::string path = testing::TempDir() + "narrow.npy";
   for (const DType dtype : {uint8, int8, float16}) {
     save_npy(path, arange(3).astype(dtype));
