@@ -12,6 +12,7 @@
 #include <new>
 #include <span>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "dy2st/error.h"
 
@@ -57,6 +58,12 @@ class BlockCache {
     while (count_ > 0) ::operator delete(remove(count_ - 1));
   }
 
+  void give_all(BlockCache& to) {
+    for (const Block& block : std::span(blocks_).first(std::exchange(count_, 0)))
+      to.give(block.memory, block.capacity);
+    bytes_ = 0;
+  }
+
  private:
   struct Block {
     std::byte* memory = nullptr;
@@ -82,6 +89,8 @@ BlockCache& cache() {
   return instance;
 }
 
+[[gnu::tls_model("initial-exec")]] constinit thread_local BlockCache* own_cache = nullptr;
+
 std::byte* new_block(size_t capacity) {
   auto* block =
       static_cast<std::byte*>(::operator new(capacity + Buffer::kAlignment, std::nothrow));
@@ -100,7 +109,8 @@ Buffer::Buffer(size_t bytes) : capacity_(bytes) {
   if (bytes < std::numeric_limits<ptrdiff_t>::max() / 2) {
     if (bytes >= kSmallestCached) {
       capacity_ = size_class(bytes);
-      block_ = cache().take(capacity_);
+      if (own_cache != nullptr) block_ = own_cache->take(capacity_);
+      if (block_ == nullptr) block_ = cache().take(capacity_);
     }
     if (block_ == nullptr) block_ = new_block(capacity_);
     if (block_ == nullptr) {
@@ -116,10 +126,19 @@ std::byte* Buffer::data() const { return align_up(block_, kAlignment); }
 
 void Buffer::release() noexcept {
   if (capacity_ >= kSmallestCached && capacity_ <= kCacheBytes) {
-    cache().give(block_, capacity_);
+    (own_cache != nullptr ? *own_cache : cache()).give(block_, capacity_);
   } else {
     ::operator delete(block_);
   }
+}
+
+void with_own_buffers(absl::FunctionRef<void()> work) {
+  BlockCache own;
+  const absl::Cleanup finish = [&own, outer = std::exchange(own_cache, &own)] {
+    own_cache = outer;
+    own.give_all(cache());
+  };
+  work();
 }
 
 }  // namespace dy2st::runtime

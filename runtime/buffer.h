@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
+
 namespace dy2st::runtime {
 
 /// Uninitialised memory, aligned to a cache line. Large blocks are recycled through a bounded
@@ -36,5 +38,9 @@ class Buffer {
   std::byte* block_ = nullptr;  // As allocated, before alignment.
   size_t capacity_ = 0;
 };
+
+/// Runs `work`, during which this thread reuses the blocks that it frees itself. They stay in its
+/// processor's cache, and it waits for no other thread.
+void with_own_buffers(absl::FunctionRef<void()> work);
 
 }  // namespace dy2st::runtime

@@ -74,6 +74,7 @@ constexpr std::array kTable = {
     row(Op::kLessEqual, "less_equal", kElementwise, rules::comparison, kernels::elementwise),
     row(Op::kSelect, "select", kElementwise, rules::select, kernels::elementwise),
     row(Op::kSleef, "sleef", kElementwise, rules::sleef, kernels::elementwise),
+    row(Op::kFormula, "formula", kElementwise, rules::formula, kernels::elementwise),
     row(Op::kTruncDivide, "trunc_divide", kElementwise, rules::binary_integer,
         kernels::elementwise),
     row(Op::kTruncMod, "trunc_mod", kElementwise, rules::binary_integer, kernels::elementwise),
@@ -123,6 +124,7 @@ constexpr std::array kTable = {
     routine(Op::kProduct, "product", rules::sum, kernels::product),
     routine(Op::kCumulativeProduct, "cumulative_product", rules::cumulative_sum,
             kernels::cumulative_product),
+    routine(Op::kTranspose, "transpose", rules::permute, kernels::transpose),
     routine(Op::kConvolve, "convolve", rules::convolve, kernels::convolve, kConvolvedExtents),
     routine(Op::kPool, "pool", rules::pool, kernels::pool, kPooledExtents),
 };

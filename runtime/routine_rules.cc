@@ -154,7 +154,8 @@ Type pool(Op op, Operands operands, const Attributes& attributes) {
   use.require_dynamic_operands(1);
   use.require(std::ssize(attributes) == kPooledExtents + operands[0]->rank(),
               "wrong number of attributes");
-  use.axis();
+  use.require(operands[0]->rank() > 2 && operands[0]->rank() <= kMostSpaceAxes + 2,
+              "the rank does not fit");
   return use.with_attribute_extents(use.common_dtype(operands.first(1), kNumbers));
 }
 

@@ -13,6 +13,7 @@
 #include "dy2st/dtype.h"
 #include "dy2st/error.h"
 #include "runtime/libm.h"
+#include "runtime/math/formulas.h"
 #include "runtime/math/sleef.h"
 #include "runtime/op.h"
 #include "runtime/op_use.h"
@@ -80,6 +81,16 @@ Type sleef(Op op, Operands operands, const Attributes& attributes) {
   use.require(arity > 0, "there is no such function");
   use.require_counts(arity, 1);
   return use.elementwise(use.common_dtype(operands, kFloats));
+}
+
+Type formula(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require(attributes.size() == 1, "wrong number of attributes");
+  const auto index = static_cast<size_t>(attributes[0]);
+  use.require(index < math::kFormulas.size(), "there is no such formula");
+  use.require_counts(math::kFormulas[index].arity, 1);
+  const DType dtype = use.common_dtype(operands, kFloats);
+  return use.elementwise(math::kFormulas[index].is_test ? bool_ : dtype);
 }
 
 Type select(Op op, Operands operands, const Attributes& attributes) {

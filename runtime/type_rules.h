@@ -12,7 +12,7 @@ namespace dy2st::runtime::rules {
 using Operands = std::span<const Type* const>;
 using Rule = Type(Op op, Operands operands, const Attributes& attributes);
 
-Rule cast, unsigned_cast, libm, sleef, select;
+Rule cast, unsigned_cast, libm, sleef, formula, select;
 Rule unary_number, unary_float, unary_bitwise;
 Rule binary_any, binary_number, binary_float, binary_integer, binary_bitwise;
 Rule comparison, integer_comparison;

@@ -1,4 +1,5 @@
-// The attributes of kConvolve and kPool, which slide a window along some axes.
+// The attributes of kConvolve and kPool, which slide a window along the axes between the
+// first and the last.
 #pragma once
 
 #include <algorithm>
@@ -50,11 +51,11 @@ enum ConvolveAttribute : uint8_t {
 
 /// A window with nothing in it gives what the reduction gives for no terms.
 enum PoolAttribute : uint8_t {
-  kPooledAxis,
   kPoolReduction,
+  /// One for each space axis, and then unused ones; and the same for the slidings.
   kPoolTaps,
-  kPoolSliding,
-  kPooledExtents = kPoolSliding + kSlidingAttributes,
+  kPoolSlidings = kPoolTaps + kMostSpaceAxes,
+  kPooledExtents = kPoolSlidings + (kMostSpaceAxes * kSlidingAttributes),
 };
 
 }  // namespace dy2st::runtime

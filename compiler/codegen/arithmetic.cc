@@ -16,6 +16,7 @@
 #include "dy2st/dtype.h"
 #include "runtime/libm.h"
 #include "runtime/math/arithmetic.h"
+#include "runtime/math/formulas.h"
 #include "runtime/math/half.h"
 #include "runtime/math/sleef.h"
 #include "runtime/math/transcendental.h"
@@ -30,6 +31,9 @@ using llvm::Value;
 using Operands = llvm::ArrayRef<Value*>;
 namespace math = runtime::math;
 namespace intrinsic = llvm::Intrinsic;
+
+Value* extremum(Code& code, Op op, Value* a, Value* b);
+Value* transcendental(Code& code, Op op, DType dtype, Operands operands);
 
 /// The policy of runtime/math/policy.h, on LLVM values of one float type.
 class FloatOps {
@@ -50,7 +54,24 @@ class FloatOps {
   Value* abs(Value* a) { return code_->CreateUnaryIntrinsic(intrinsic::fabs, a); }
   Value* floor(Value* a) { return code_->CreateUnaryIntrinsic(intrinsic::floor, a); }
   Value* copysign(Value* size, Value* sign) { return code_->CreateCopySign(size, sign); }
-  Value* fmod(Value* a, Value* b) { return code_->CreateFRem(a, b); }
+  Value* sqrt(Value* a) { return code_->CreateUnaryIntrinsic(intrinsic::sqrt, a); }
+  Value* maximum(Value* a, Value* b) { return extremum(*code_, Op::kMaximum, a, b); }
+  Value* minimum(Value* a, Value* b) { return extremum(*code_, Op::kMinimum, a, b); }
+
+  Value* fmod(Value* a, Value* b) {
+    Value* quick = dtype() == float32 ? math::quick_fmod<float>(*this, a, b)
+                                      : math::quick_fmod<double>(*this, a, b);
+    llvm::AllocaInst* result = code_->variable(quick);
+    Value* failed = is_nan(quick);
+    code_->branch(lanes_of(a) == 1 ? failed : code_->CreateOrReduce(failed),
+                  [&] { code_->CreateStore(code_->CreateFRem(a, b), result); });
+    return code_->retire(result);
+  }
+
+  template <Op kOp>
+  Value* transcendental(Value* a) {
+    return codegen::transcendental(*code_, kOp, dtype(), {a});
+  }
 
   Value* less(Value* a, Value* b) { return code_->CreateFCmpOLT(a, b); }
   Value* equal(Value* a, Value* b) { return code_->CreateFCmpOEQ(a, b); }
@@ -68,6 +89,8 @@ class FloatOps {
   Value* shift_right(Value* i, int count) { return code_->CreateAShr(i, count); }
 
  private:
+  DType dtype() const { return type_->getScalarType()->isFloatTy() ? float32 : float64; }
+
   Code* code_;
   llvm::Type* type_;
   llvm::Type* bits_;
@@ -125,8 +148,18 @@ Value* cast(Code& code, Value* x, DType from, DType to) {
   return code.CreateSelect(fits, code.CreateFPToSI(x, type), lowest_integer(type));
 }
 
+/// Elsewhere LLVM would call a library for each element.
+bool converts_halves(const Code& code) {
+  return code.target().vector_bytes >= 32 &&
+         code.target().features.find("+f16c") != std::string::npos;
+}
+
 Value* widen(Code& code, Value* x, DType from) {
   if (!runtime::is_narrow(from)) return x;
+  if (from == float16 && converts_halves(code)) {
+    return code.CreateFPExt(code.CreateBitCast(x, Code::with_lanes(code.getHalfTy(), lanes_of(x))),
+                            code.type(float32, lanes_of(x)));
+  }
   Value* bits = code.CreateIntCast(x, code.type(int32, lanes_of(x)), from == int8);
   if (!runtime::is_float(from)) return bits;
   FloatOps ops(code, code.type(float32, lanes_of(x)));
@@ -135,6 +168,12 @@ Value* widen(Code& code, Value* x, DType from) {
 
 Value* narrow(Code& code, Value* x, DType to) {
   if (!runtime::is_narrow(to)) return x;
+  if (to == float16 && converts_halves(code)) {
+    // The fence keeps LLVM from merging this rounding with the op before it.
+    Value* half = code.CreateFPTrunc(code.CreateArithmeticFence(x, x->getType()),
+                                     Code::with_lanes(code.getHalfTy(), lanes_of(x)));
+    return code.CreateBitCast(half, code.type(to, lanes_of(x)));
+  }
   if (runtime::is_float(to)) {
     FloatOps ops(code, x->getType());
     x = to == float16 ? math::to_float16(ops, x) : math::to_bfloat16(ops, x);
@@ -191,6 +230,27 @@ Value* extremum(Code& code, Op op, Value* a, Value* b) {
   return code.CreateFNeg(math::minimum(ops, first, code.CreateFNeg(b)));
 }
 
+template <class T, class Formula, size_t... kOperand>
+Value* apply(Code& code, Operands operands, std::index_sequence<kOperand...> /*operands*/) {
+  FloatOps ops(code, operands[0]->getType());
+  const auto result = Formula::of(math::Real<T, FloatOps, Value*>{&ops, operands[kOperand]}...);
+  if constexpr (Formula::kInfo.is_test) {
+    return result;
+  } else {
+    return result.value;
+  }
+}
+
+template <class T>
+Value* formula(Code& code, int64_t index, Operands operands) {
+  static constexpr auto kEmitters = math::for_each_formula([]<class Formula>() {
+    return +[](Code& to, Operands values) {
+      return apply<T, Formula>(to, values, std::make_index_sequence<Formula::kInfo.arity>());
+    };
+  });
+  return kEmitters[index](code, operands);
+}
+
 Value* float_op(Code& code, Op op, DType dtype, Operands operands) {
   Value* a = operands.front();
   Value* b = operands.back();
@@ -205,7 +265,7 @@ Value* float_op(Code& code, Op op, DType dtype, Operands operands) {
     case Op::kCeil:
       return code.CreateUnaryIntrinsic(intrinsic::ceil, a);
     case Op::kSqrt:
-      return code.CreateUnaryIntrinsic(intrinsic::sqrt, a);
+      return ops.sqrt(a);
     case Op::kAdd:
       return ops.add(a, b);
     case Op::kSubtract:
@@ -359,6 +419,9 @@ Value* compute(Code& code, const ir::Operation& operation, Operands operands) {
       return code.CreateSelect(operands[0], operands[1], operands[2]);
     case Op::kLibm:
       return call_libm(code, operation.attributes[0], from, operands);
+    case Op::kFormula:
+      return (from == float32 ? formula<float> : formula<double>)(code, operation.attributes[0],
+                                                                  operands);
     case Op::kSleef:
       return call_sleef(code, operation.attributes[0], from, operands);
     default:

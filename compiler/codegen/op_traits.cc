@@ -10,6 +10,7 @@
 #include "compiler/ir/symbols.h"
 #include "compiler/ir/walk.h"
 #include "dy2st/dtype.h"
+#include "runtime/math/formulas.h"
 #include "runtime/op.h"
 #include "runtime/sum_order.h"
 #include "runtime/type.h"
@@ -225,6 +226,8 @@ int64_t instruction_cost(const ir::Operation& operation) {
     case Op::kErf:
     case Op::kTake:
       return 25;
+    case Op::kFormula:
+      return runtime::math::kFormulas[operation.attributes[0]].cost;
     case Op::kSin:
     case Op::kCos:
     case Op::kPow:

@@ -131,6 +131,7 @@ Shape Shapes::implied_shape(const Operation& operation) const {
     case Op::kReshape:
       return attributes_from(0);
     case Op::kPermute:
+    case Op::kTranspose:
       for (const int64_t axis : operation.attributes) {
         shape.push_back(of(operands[0])[static_cast<size_t>(axis)]);
       }

@@ -34,6 +34,10 @@ bool split_sliced_values(ir::Graph& graph);
 /// `remove_dead_code`.
 bool fuse_rectifiers(ir::Graph& graph);
 
+/// A large transposition that only routines read, or that is a result, becomes a routine itself. No
+/// rule sees through that, so it comes last.
+bool copy_transposes(ir::Graph& graph);
+
 /// In `loop { if (reduce(f(x))) x = g(x); }`, computes the next trip's reduction beside g and
 /// carries it, so that a trip is one pass over x and not two. Dead code must be removed next.
 bool carry_loop_tests(ir::Graph& graph);

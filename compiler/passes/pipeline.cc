@@ -52,6 +52,7 @@ void optimize(ir::Graph& graph) {
     changed = false;
     for (const Pass& pass : kPasses) changed |= run(pass, graph);
   }
+  run({"copy_transposes", copy_transposes}, graph);
 }
 
 }  // namespace dy2st::passes

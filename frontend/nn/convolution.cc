@@ -60,20 +60,17 @@ Tensor convolve(std::string_view name, const Tensor& x, const Tensor& weights, c
     call.require(ops::are_equal(ops::dims_of(bias), {result.back()}), "the bias is ", bias,
                  ", but there are ", result.back(), " channels out");
   }
-  ops::Sizes attributes(Dims{options.groups, is_transposed ? 1 : 0, 0});
+  std::vector<Slider> sliders;
   for (int i = 0; i < axes; ++i) {
-    const Slider slider(call, strides[i], dilations[i], options.padding, i, axes);
-    slider.add_to(attributes);
+    const Slider& slider =
+        sliders.emplace_back(call, strides[i], dilations[i], options.padding, i, axes);
     Dim& extent = result[i + 1];
     extent = is_transposed ? spread_extent(call, slider, extent, window[i + 2], extras[i])
                            : slider.windows(extent, window[i + 2], false);
   }
-  for (int i = axes * runtime::kSlidingAttributes;
-       i < runtime::kConvolvedExtents - runtime::kSlidings; ++i) {
-    attributes.add(Dim(0));
-  }
   call.require_valid(result);
-  for (const Dim& extent : result) attributes.add(extent);
+  ops::Sizes attributes(Dims{options.groups, is_transposed ? 1 : 0, 0});
+  add_geometry(attributes, sliders, result);
 
   std::vector<Tensor> operands = {ops::cast(image, dtype), ops::cast(weights, dtype)};
   if (has_bias) operands.push_back(ops::cast(bias, dtype));

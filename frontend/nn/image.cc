@@ -83,9 +83,14 @@ Dim Slider::windows(const Dim& extent, const Dim& taps, bool ceil_mode) const {
   return ops::pick(steps * stride() < extent + before(), steps + 1, steps);
 }
 
-void Slider::add_to(ops::Sizes& attributes) const {
-  for (const int64_t value : {sliding_.stride, sliding_.dilation, sliding_.padding})
-    attributes.add(Dim(value));
+void add_geometry(ops::Sizes& attributes, std::span<const Slider> sliders,
+                  const ops::Dims& result) {
+  for (size_t i = 0; i < runtime::kMostSpaceAxes; ++i) {
+    const auto [stride, dilation, padding] =
+        i < sliders.size() ? sliders[i].sliding() : runtime::Sliding();
+    for (const int64_t value : {stride, dilation, padding}) attributes.add(Dim(value));
+  }
+  for (const Dim& extent : result) attributes.add(extent);
 }
 
 }  // namespace dy2st::nn

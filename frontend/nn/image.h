@@ -39,12 +39,15 @@ class Slider {
   /// Fails if not even one fits.
   ops::Dim windows(const ops::Dim& extent, const ops::Dim& taps, bool ceil_mode) const;
 
-  void add_to(ops::Sizes& attributes) const;
+  const runtime::Sliding& sliding() const { return sliding_; }
 
  private:
   const ops::Call* call_;
   runtime::Sliding sliding_;
   int64_t after_ = 0;
 };
+
+/// The last attributes of kConvolve and kPool.
+void add_geometry(ops::Sizes& attributes, std::span<const Slider> sliders, const ops::Dims& result);
 
 }  // namespace dy2st::nn

@@ -4,6 +4,7 @@
 #include "dy2st/ops/elementwise.h"
 #include "dy2st/ops/reductions.h"
 #include "frontend/tensor/call.h"
+#include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
 #include "frontend/tensor/tiles.h"
 
@@ -20,6 +21,10 @@ Tensor parameter(const Call& call, const char* name, const Tensor& given, const 
   call.require(ops::are_equal(ops::dims_of(given), dims), name, " is ", given,
                ", but it must have shape ", dims);
   return ops::cast(ops::flattened(given), runtime::widened(ops::floating(x.dtype())));
+}
+
+Tensor multiply_add(const Call& call, const Tensor& x, const Tensor& factor, const Tensor& offset) {
+  return ops::formula<ops::formulas::MultiplyAdd>(call, x.dtype(), x, factor, offset);
 }
 
 void require_epsilon(const Call& call, double epsilon) {
@@ -39,6 +44,7 @@ Tensor normalize_rows(std::string_view name, const Tensor& x, const Tensor& gain
   const auto normalize = [&](const Tensor& rows) {
     Tensor result = centres ? rows - mean(rows, -1, true) : rows;
     result *= 1 / sqrt(mean(square(result), -1, true) + epsilon);
+    if (factor.defined() && offset.defined()) return multiply_add(call, result, factor, offset);
     if (factor.defined()) result *= factor;
     if (offset.defined()) result += offset;
     return result;
@@ -73,10 +79,8 @@ Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& variance, c
   dims.resize(x.ndim() - axis, 1);
   factor = ops::reshaped(factor, dims);
   offset = ops::reshaped(offset, dims);
-  return ops::in_float(x, [&](const Tensor& values) {
-    Tensor result = values * factor;
-    return result += offset;
-  });
+  return ops::in_float(
+      x, [&](const Tensor& values) { return multiply_add(call, values, factor, offset); });
 }
 
 Tensor layer_norm(const Tensor& x, const Tensor& gain, const Tensor& bias, double epsilon) {

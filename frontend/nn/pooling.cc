@@ -1,4 +1,6 @@
-// A window's maximum and its sum can both be taken along one axis after another.
+
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "dy2st/nn.h"
@@ -13,6 +15,15 @@ using ops::Call;
 using ops::Dim;
 using ops::Dims;
 using ops::Op;
+
+Tensor pool(Op reduction, const Tensor& image, ops::Extents taps, std::span<const Slider> sliders,
+            const Dims& result) {
+  ops::Sizes attributes(Dims{static_cast<int64_t>(reduction)});
+  taps.resize(runtime::kMostSpaceAxes);
+  for (const int64_t count : taps) attributes.add(Dim(count));
+  add_geometry(attributes, sliders, result);
+  return attributes.apply(Op::kPool, {image});
+}
 
 class Pooling {
  public:
@@ -38,10 +49,11 @@ class Pooling {
   }
 
   /// Channels are last.
-  Tensor reduce(Op reduction, Tensor image) const {
-    for (int i = 0; i < std::ssize(sliders_); ++i)
-      image = along(reduction, image, i + 1, i, sliders_[i]);
-    return image;
+  Tensor reduce(Op reduction, const Tensor& image) const {
+    Dims result = ops::dims_of(image);
+    std::ranges::copy(windows_, result.begin() + 1);
+    call_->require_valid(result);
+    return pool(reduction, image, taps_, sliders_, result);
   }
 
   /// How many terms each window has: [windows..., 1], or rank 0 if they are all alike.
@@ -55,27 +67,20 @@ class Pooling {
         product = product * taps_[i];
         continue;
       }
-      Dims dims(axes + 1 - i, 1);
-      dims[0] = extents_[i] + (options_->count_padding ? slider.before() + slider.after() : 0);
+      const Dim extent =
+          extents_[i] + (options_->count_padding ? slider.before() + slider.after() : 0);
       const Slider unpadded(*call_, slider.stride(), dilations_[i], 0, i, axes);
-      product = product * along(Op::kSum, ops::broadcast(ops::constant(1, dtype), dims), 0, i,
-                                options_->count_padding ? unpadded : slider);
+      const Tensor along =
+          pool(Op::kSum, ops::broadcast(ops::constant(1, dtype), {1, extent, 1}), {taps_[i]},
+               std::span(options_->count_padding ? &unpadded : &slider, 1), {1, windows_[i], 1});
+      Dims dims(axes + 1 - i, 1);
+      dims[0] = windows_[i];
+      product = product * ops::reshaped(along, dims);
     }
     return product;
   }
 
  private:
-  Tensor along(Op reduction, const Tensor& x, int axis, int space_axis,
-               const Slider& slider) const {
-    ops::Sizes attributes(Dims{axis, static_cast<int64_t>(reduction), taps_[space_axis]});
-    slider.add_to(attributes);
-    Dims result = ops::dims_of(x);
-    result[axis] = windows_[space_axis];
-    call_->require_valid(result);
-    for (const Dim& extent : result) attributes.add(extent);
-    return attributes.apply(Op::kPool, {x});
-  }
-
   const Call* call_;
   const PoolOptions* options_;
   ops::Extents taps_;

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "dy2st/ops.h"
+#include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
 
 namespace dy2st::ops {
@@ -247,7 +248,9 @@ Tensor where(const Operand& condition, const Operand& if_true, const Operand& if
 Tensor clip(const Tensor& x, const Operand& low, const Operand& high) {
   const Call call("clip", x, low, high);
   const Operand values = x;
-  const ops::Input promoted(call, values, ops::promote({&values, &low, &high}));
+  const DType dtype = ops::promote({&values, &low, &high});
+  if (runtime::is_float(dtype)) return ops::formula<ops::formulas::Clip>(call, dtype, x, low, high);
+  const ops::Input promoted(call, values, dtype);
   return ops::binary(call, Op::kMinimum, ops::binary(call, Op::kMaximum, promoted.tensor(), low),
                      high);
 }

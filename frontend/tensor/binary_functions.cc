@@ -1,5 +1,4 @@
 // Elementwise functions of two operands that are more than one arithmetic primitive.
-#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -7,10 +6,10 @@
 #include "absl/functional/function_ref.h"
 #include "dy2st/ops/elementwise.h"
 #include "frontend/tensor/call.h"
+#include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
 #include "frontend/tensor/primitives.h"
 #include "frontend/tensor/tiles.h"
-#include "runtime/libm.h"
 #include "runtime/math/sleef.h"
 
 namespace dy2st {
@@ -44,17 +43,19 @@ Tensor shift(std::string_view name, Op op, const Operand& x, const Operand& coun
   const DType dtype = ops::promote({&x, &count});
   if (!runtime::is_integer(dtype)) call.fail("the operands must be integers");
   const int bits = dtype_info(dtype).bits;
+  const staged::Number& number = count.scalar().number();
+  if (count.tensor() == nullptr && number.known() && std::cmp_less(number.bits(), bits)) {
+    return combine(call, x, count, dtype,
+                   [&](const Tensor& a, const Tensor& b) { return primitive(op, {a, b}); });
+  }
   const auto shifted = [&](const Tensor& values, const Tensor& counts) {
-    const staged::Number& number = count.scalar().number();
-    if (count.tensor() == nullptr && number.known() && std::cmp_less(number.bits(), bits)) {
-      return primitive(op, {values, counts});
-    }
     const Tensor is_within = primitive(Op::kUnsignedLess, {counts, ops::constant(bits, dtype)});
     if (op == Op::kShiftLeft) return where(is_within, primitive(op, {values, counts}), 0);
     // An unsigned dtype is shifted as a wider one.
     return primitive(op, {values, where(is_within, counts, dtype == uint8 ? bits : bits - 1)});
   };
-  return combine(call, x, count, dtype, shifted);
+  return combine(call, x, count, dtype,
+                 [&](const Tensor& a, const Tensor& b) { return ops::in_tiles(a, b, shifted); });
 }
 
 }  // namespace
@@ -62,7 +63,8 @@ Tensor shift(std::string_view name, Op op, const Operand& x, const Operand& coun
 Tensor atan2(const Operand& y, const Operand& x) { return by_sleef("atan2", y, x); }
 Tensor hypot(const Operand& a, const Operand& b) { return by_sleef("hypot", a, b); }
 Tensor copysign(const Operand& magnitude, const Operand& sign) {
-  return by_sleef("copysign", magnitude, sign);
+  return ops::formula<ops::formulas::Copysign>(Call("copysign", magnitude, sign),
+                                               float_dtype(magnitude, sign), magnitude, sign);
 }
 
 Tensor nextafter(const Operand& from, const Operand& toward) {
@@ -75,12 +77,8 @@ Tensor nextafter(const Operand& from, const Operand& toward) {
 Tensor fmod(const Operand& a, const Operand& b) {
   const Call call("fmod", a, b);
   const DType dtype = ops::promote({&a, &b});
+  if (runtime::is_float(dtype)) return ops::formula<ops::formulas::Fmod>(call, dtype, a, b);
   return combine(call, a, b, dtype == bool_ ? int32 : dtype, [&](const Tensor& x, const Tensor& y) {
-    if (runtime::is_float(dtype)) {
-      const auto functions = runtime::libm_functions();
-      const auto found = std::ranges::find(functions, "fmod", &runtime::LibmFunction::name);
-      return primitive(Op::kLibm, {x, y}, {found - functions.begin()});
-    }
     call.require(ops::Fact(ops::reduce_all(Op::kMin, y != 0)) | (ops::count_of(x) == 0),
                  "integer division by zero");
     return primitive(Op::kTruncMod, {x, y});
@@ -88,16 +86,7 @@ Tensor fmod(const Operand& a, const Operand& b) {
 }
 
 Tensor logaddexp(const Operand& a, const Operand& b) {
-  const DType dtype = float_dtype(a, b);
-  const auto total = [&](const Tensor& left, const Tensor& right) {
-    const Tensor x = ops::cast(left, runtime::widened(dtype));
-    const Tensor y = ops::cast(right, runtime::widened(dtype));
-    // Equal infinities have no difference.
-    const Tensor gap = where(x == y, 0, -abs(x - y));
-    return ops::cast(maximum(x, y) + log1p(exp(gap)), dtype);
-  };
-  return combine(Call("logaddexp", a, b), a, b, dtype,
-                 [&](const Tensor& x, const Tensor& y) { return ops::in_tiles(x, y, total); });
+  return ops::formula<ops::formulas::LogAddExp>(Call("logaddexp", a, b), float_dtype(a, b), a, b);
 }
 
 Tensor operator<<(const Tensor& x, const Operand& count) {

@@ -6,7 +6,6 @@
 #include <mutex>
 #include <utility>
 
-#include "frontend/tensor/operands.h"
 #include "frontend/tensor/primitives.h"
 #include "runtime/array.h"
 #include "runtime/threads.h"
@@ -66,12 +65,14 @@ ArrayPtr join_tiles(const Rows& rows, Extents leading,
   const int64_t tiles = (rows.count() + height - 1) / height;
   runtime::parallel_for(tiles, runtime::kParallelWork, [&](int64_t begin, int64_t end) {
     try {
-      for (int64_t first = begin * height; first < end * height; first += height) {
-        const int64_t count = std::min(height, rows.count() - first);
-        const Tensor tile = first == 0 ? top : compute(first, count);
-        std::memcpy(result->data() + (first * row_bytes), tile.handle().array()->contiguous_data(),
-                    count * row_bytes);
-      }
+      runtime::with_own_buffers([&] {
+        for (int64_t first = begin * height; first < end * height; first += height) {
+          const int64_t count = std::min(height, rows.count() - first);
+          const Tensor tile = first == 0 ? top : compute(first, count);
+          std::memcpy(result->data() + (first * row_bytes),
+                      tile.handle().array()->contiguous_data(), count * row_bytes);
+        }
+      });
     } catch (...) {
       std::call_once(has_failed, [&] { error = std::current_exception(); });
     }
@@ -113,10 +114,6 @@ Tensor in_tiles(const Tensor& a, const Tensor& b,
       detail::Handle(join_tiles(left, type_of(a).extents, [&](int64_t start, int64_t count) {
         return function(left.tile(start, count), right.tile(start, count));
       })));
-}
-
-Tensor float_composition(const Tensor& x, absl::FunctionRef<Tensor(const Tensor&)> function) {
-  return in_tiles(x, 0, [&](const Tensor& tile) { return in_float(tile, function); });
 }
 
 }  // namespace dy2st::ops

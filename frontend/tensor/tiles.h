@@ -13,9 +13,6 @@ namespace dy2st::ops {
 /// error would name the tile.
 Tensor in_tiles(const Tensor& x, int row_axes, absl::FunctionRef<Tensor(const Tensor&)> function);
 
-/// An elementwise float function that is made of several ops: see `in_float`.
-Tensor float_composition(const Tensor& x, absl::FunctionRef<Tensor(const Tensor&)> function);
-
 /// The same for an elementwise function of two operands.
 Tensor in_tiles(const Tensor& a, const Tensor& b,
                 absl::FunctionRef<Tensor(const Tensor&, const Tensor&)> function);

@@ -1,13 +1,11 @@
 // Elementwise ops of one operand.
-#include <limits>
-#include <numbers>
 #include <string_view>
 
 #include "dy2st/ops/elementwise.h"
 #include "frontend/tensor/call.h"
+#include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
 #include "frontend/tensor/primitives.h"
-#include "frontend/tensor/tiles.h"
 #include "runtime/math/sleef.h"
 
 namespace dy2st {
@@ -17,9 +15,8 @@ using ops::Call;
 using ops::Op;
 using ops::primitive;
 
-using ops::float_composition;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+using ops::formula;
+using namespace ops::formulas;
 
 Tensor float_function(Op op, const Tensor& x, const ops::Attributes& attributes = {}) {
   if (runtime::is_float(x.dtype())) return primitive(op, {x}, attributes);
@@ -32,21 +29,6 @@ Tensor by_sleef(std::string_view name, const Tensor& x) {
 
 Tensor rounded(Op op, const Tensor& x) {
   return runtime::is_float(x.dtype()) ? primitive(op, {x}) : x;
-}
-
-/// SLEEF's sinh and cosh overflow a little early. Out there, both are half of exp(|x|).
-Tensor hyperbolic(std::string_view name, const Tensor& x) {
-  const Tensor size = abs(x);
-  const Tensor root = exp(size * 0.5);
-  const Tensor far = (name == "sinh" ? copysign(0.5, x) * root : 0.5 * root) * root;
-  return where(size > (x.dtype() == float32 ? 88 : 709), far, by_sleef(name, x));
-}
-
-/// log(1 + near), or log(2 * size) where `near` could have overflowed.
-Tensor inverse_hyperbolic(const Tensor& size, const Tensor& near) {
-  const Tensor is_far = size > 0x1p54;
-  const Tensor logarithm = log1p(where(is_far, size, near));
-  return where(is_far, logarithm + std::numbers::ln2, logarithm);
 }
 
 Tensor as_tensor(const Operand& x) {
@@ -80,20 +62,15 @@ Tensor square(const Tensor& x) {
 Tensor sign(const Tensor& x) {
   const DType dtype = x.dtype();
   if (dtype == bool_) Call("sign", x).fail("bools have no sign; use astype");
-  return ops::in_tiles(x, 0, [&](const Tensor& tile) {
-    // Adding 0 takes the sign from a zero, and leaves NaN.
-    if (runtime::is_float(dtype)) return where(abs(tile) > 0, copysign(1, tile), tile + 0);
-    return clip(tile, dtype == uint8 ? 0 : -1, 1);
-  });
+  return runtime::is_float(dtype) ? formula<Sign>(x) : clip(x, dtype == uint8 ? 0 : -1, 1);
 }
 
 Tensor signbit(const Tensor& x) {
-  if (!runtime::is_float(x.dtype())) return x < 0;
-  return ops::in_tiles(x, 0, [](const Tensor& tile) { return copysign(1, tile) < 0; });
+  return runtime::is_float(x.dtype()) ? formula<Signbit>(x) : x < 0;
 }
 
-Tensor trunc(const Tensor& x) { return runtime::is_float(x.dtype()) ? by_sleef("trunc", x) : x; }
-Tensor round(const Tensor& x) { return runtime::is_float(x.dtype()) ? by_sleef("rint", x) : x; }
+Tensor trunc(const Tensor& x) { return runtime::is_float(x.dtype()) ? formula<Trunc>(x) : x; }
+Tensor round(const Tensor& x) { return runtime::is_float(x.dtype()) ? formula<Round>(x) : x; }
 Tensor floor(const Tensor& x) { return rounded(Op::kFloor, x); }
 Tensor ceil(const Tensor& x) { return rounded(Op::kCeil, x); }
 
@@ -115,55 +92,24 @@ Tensor acos(const Tensor& x) { return by_sleef("acos", x); }
 Tensor atan(const Tensor& x) { return by_sleef("atan", x); }
 Tensor atanh(const Tensor& x) { return by_sleef("atanh", x); }
 
-Tensor sinh(const Tensor& x) {
-  return float_composition(x, [](const Tensor& v) { return hyperbolic("sinh", v); });
-}
-
-Tensor cosh(const Tensor& x) {
-  return float_composition(x, [](const Tensor& v) { return hyperbolic("cosh", v); });
-}
-
-Tensor asinh(const Tensor& x) {
-  return float_composition(x, [](const Tensor& v) {
-    const Tensor size = abs(v);
-    const Tensor squared = square(v);
-    return copysign(inverse_hyperbolic(size, size + (squared / (1 + sqrt(1 + squared)))), v);
-  });
-}
-
-Tensor acosh(const Tensor& x) {
-  return float_composition(x, [](const Tensor& v) {
-    const Tensor excess = v - 1;
-    // Far below -1 the product is positive, and its root would cancel the excess.
-    return inverse_hyperbolic(v, excess + sqrt(excess * maximum(v + 1, 1)));
-  });
-}
-
-// Where exp overflows, the quotient is the 0 that it should be.
-Tensor sigmoid(const Tensor& x) {
-  return float_composition(x, [](const Tensor& v) { return 1 / (1 + exp(-v)); });
-}
+Tensor sinh(const Tensor& x) { return formula<Sinh>(x); }
+Tensor cosh(const Tensor& x) { return formula<Cosh>(x); }
+Tensor asinh(const Tensor& x) { return formula<Asinh>(x); }
+Tensor acosh(const Tensor& x) { return formula<Acosh>(x); }
+Tensor sigmoid(const Tensor& x) { return formula<Sigmoid>(x); }
+Tensor gelu(const Tensor& x) { return formula<Gelu>(x); }
 
 // `false` is the zero that widens no dtype.
 Tensor relu(const Tensor& x) { return maximum(x, false); }
 
-Tensor gelu(const Tensor& x) {
-  return float_composition(x, [](const Tensor& v) {
-    const Tensor gate = 1 + erf(v * (std::numbers::sqrt2 / 2));
-    return 0.5 * v * gate;
-  });
-}
-
 Tensor isnan(const Tensor& x) { return primitive(Op::kNotEqual, {x, x}); }
 
 Tensor isinf(const Tensor& x) {
-  if (!runtime::is_float(x.dtype())) return isnan(x);
-  return ops::in_tiles(x, 0, [](const Tensor& tile) { return abs(tile) == kInfinity; });
+  return runtime::is_float(x.dtype()) ? formula<IsInf>(x) : isnan(x);
 }
 
 Tensor isfinite(const Tensor& x) {
-  if (!runtime::is_float(x.dtype())) return primitive(Op::kEqual, {x, x});
-  return ops::in_tiles(x, 0, [](const Tensor& tile) { return abs(tile) < kInfinity; });
+  return runtime::is_float(x.dtype()) ? formula<IsFinite>(x) : primitive(Op::kEqual, {x, x});
 }
 
 Tensor logical_not(const Tensor& x) { return primitive(Op::kNot, {ops::cast(x, bool_)}); }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "dy2st/dtype.h"
@@ -22,6 +23,7 @@ constexpr int64_t kShortRow = 8;
 // A tile's cache lines stay in the first-level cache while it is walked against the grain.
 constexpr int64_t kTileLength = 128;
 constexpr int64_t kTileWidth = 16;
+constexpr int64_t kVectorBytes = 16;
 
 template <int64_t Size>
 void copy_row(int64_t count, std::byte* to, int64_t to_stride, const std::byte* from,
@@ -39,6 +41,49 @@ void copy_row(int64_t count, std::byte* to, int64_t to_stride, const std::byte* 
 #pragma GCC unroll 4
   for (; i < count; ++i)
     std::memcpy(to + (i * to_stride * Size), from + (i * from_stride * Size), Size);
+}
+
+/// `from` has adjacent rows and `to` adjacent columns. Both counts are multiples of a vector's
+/// lanes.
+template <class Word>
+void transpose_squares(int64_t rows, int64_t columns, Strided<std::byte> to,
+                       Strided<const std::byte> from) {
+  using Vec [[gnu::vector_size(kVectorBytes)]] = Word;
+  constexpr int64_t kSize = sizeof(Word);
+  constexpr int64_t kLanes = kVectorBytes / kSize;
+  // A strip reads whole cache lines along the rows, and writes whole ones along the columns.
+  constexpr int64_t kStrip = 64 / kSize;
+  for (int64_t left = 0; left < columns; left += 2 * kStrip) {
+    for (int64_t row = 0; row < rows; row += kLanes) {
+      for (int64_t column = left; column < std::min(left + (2 * kStrip), columns);
+           column += kLanes) {
+        Vec v[kLanes];
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < kLanes; ++i)
+          std::memcpy(&v[i], from.data + ((row + ((column + i) * from.column_stride)) * kSize),
+                      kVectorBytes);
+        // Interleaving the two halves of the list, once for each bit of a lane's number, transposes
+        // it.
+        if constexpr (kLanes == 2) {
+          std::tie(v[0], v[1]) = std::pair(__builtin_shufflevector(v[0], v[1], 0, 2),
+                                           __builtin_shufflevector(v[0], v[1], 1, 3));
+        } else {
+#pragma GCC unroll 2
+          for (int bit = 0; bit < 2; ++bit) {
+            std::tie(v[0], v[1], v[2], v[3]) =
+                std::tuple(__builtin_shufflevector(v[0], v[2], 0, 4, 1, 5),
+                           __builtin_shufflevector(v[0], v[2], 2, 6, 3, 7),
+                           __builtin_shufflevector(v[1], v[3], 0, 4, 1, 5),
+                           __builtin_shufflevector(v[1], v[3], 2, 6, 3, 7));
+          }
+        }
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < kLanes; ++i)
+          std::memcpy(to.data + ((((row + i) * to.row_stride) + column) * kSize), &v[i],
+                      kVectorBytes);
+      }
+    }
+  }
 }
 
 template <int64_t Size>
@@ -72,7 +117,24 @@ void copy_rows(int64_t rows, int64_t columns, Strided<std::byte> to,
 
 void copy_matrix(DType dtype, int64_t rows, int64_t columns, Strided<std::byte> to,
                  Strided<const std::byte> from) {
-  visit_width(dtype, [&](auto word) { copy_rows<sizeof word>(rows, columns, to, from); });
+  visit_width(dtype, [&]<class Word>(Word) {
+    constexpr int64_t kSize = sizeof(Word);
+    constexpr int64_t kLanes = kVectorBytes / kSize;
+    if constexpr (kSize >= 4) {
+      if (from.row_stride == 1 && from.column_stride > 1 && to.column_stride == 1 &&
+          std::min(rows, columns) >= kLanes) {
+        const int64_t height = rows - (rows % kLanes);
+        const int64_t width = columns - (columns % kLanes);
+        transpose_squares<Word>(height, width, to, from);
+        copy_rows<kSize>(height, columns - width, {to.data + (width * kSize), to.row_stride, 1},
+                         {from.data + (width * from.column_stride * kSize), 1, from.column_stride});
+        to.data += height * to.row_stride * kSize;
+        from.data += height * kSize;
+        rows -= height;
+      }
+    }
+    copy_rows<kSize>(rows, columns, to, from);
+  });
 }
 
 void copy_strided(const Type& type, std::byte* to, const Extents& to_strides, const std::byte* from,

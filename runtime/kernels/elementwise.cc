@@ -12,6 +12,7 @@
 #include "runtime/kernels/element_loop.h"
 #include "runtime/kernels/kernels.h"
 #include "runtime/kernels/loop_nest.h"
+#include "runtime/math/formulas.h"
 #include "runtime/op.h"
 #include "runtime/simd/kernel_set.h"
 #include "runtime/threads.h"
@@ -23,7 +24,8 @@ namespace {
 using simd::kMostOperands;
 
 /// The time for one element, in those of an addition.
-int64_t cost_of(Op op) {
+int64_t cost_of(Op op, const Attributes& attributes) {
+  if (op == Op::kFormula) return 1 + (math::kFormulas[attributes[0]].cost / 8);
   if (op == Op::kDivide || op == Op::kSqrt) return 2;
   if (op == Op::kExp || op == Op::kLog || op == Op::kLog1p || op == Op::kTanh || op == Op::kErf) {
     return 4;
@@ -184,7 +186,7 @@ void elementwise_into(Array& out, Op op, Operands operands, const Attributes& at
                 .out = &out,
                 .operands = operands,
                 .attribute = attributes.empty() ? 0 : attributes[0],
-                .work = out.numel() * cost_of(op)};
+                .work = out.numel() * cost_of(op, attributes)};
   if (std::ranges::all_of(operands, [](const ArrayPtr* x) { return (*x)->is_contiguous(); })) {
     run_flat(job);
   } else {

@@ -1,6 +1,5 @@
 #include "runtime/kernels/scalar_loops.h"
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -8,7 +7,6 @@
 #include "dy2st/dtype.h"
 #include "runtime/element.h"
 #include "runtime/libm.h"
-#include "runtime/math/arithmetic.h"
 #include "runtime/math/integer.h"
 #include "runtime/op.h"
 #include "runtime/simd/kernel_set.h"
@@ -16,22 +14,6 @@
 
 namespace dy2st::runtime::kernels {
 namespace {
-
-/// As much of the policy of runtime/math/policy.h as division needs.
-template <class T>
-struct ScalarOps {
-  static T constant(double value) { return static_cast<T>(value); }
-  static T add(T a, T b) { return a + b; }
-  static T sub(T a, T b) { return a - b; }
-  static T mul(T a, T b) { return a * b; }
-  static T div(T a, T b) { return a / b; }
-  static T floor(T a) { return std::floor(a); }
-  static T copysign(T magnitude, T sign) { return std::copysign(magnitude, sign); }
-  static T fmod(T a, T b) { return std::fmod(a, b); }
-  static bool less(T a, T b) { return a < b; }
-  static bool equal(T a, T b) { return a == b; }
-  static T select(bool mask, T a, T b) { return mask ? a : b; }
-};
 
 template <class T>
 T trunc_divide(T a, T b) {
@@ -55,23 +37,13 @@ T rounded_up(T remainder, T divisor) {
 
 template <class T>
 T floor_divide(T a, T b) {
-  if constexpr (std::is_integral_v<T>) {
-    return trunc_divide(a, b) - rounded_up(trunc_mod(a, b), b);
-  } else {
-    const ScalarOps<T> ops;
-    return math::floor_divide(ops, a, b);
-  }
+  return trunc_divide(a, b) - rounded_up(trunc_mod(a, b), b);
 }
 
 template <class T>
 T floor_mod(T a, T b) {
-  if constexpr (std::is_integral_v<T>) {
-    const T remainder = trunc_mod(a, b);
-    return remainder + (rounded_up(remainder, b) * b);
-  } else {
-    const ScalarOps<T> ops;
-    return math::floor_mod(ops, a, b);
-  }
+  const T remainder = trunc_mod(a, b);
+  return remainder + (rounded_up(remainder, b) * b);
 }
 
 template <class T>
@@ -116,8 +88,6 @@ template <class T>
 simd::RunKernel for_floats(Op op) {
   // clang-format off
   switch (op) {
-    case Op::kFloorDivide: return binary<T, floor_divide<T>>;
-    case Op::kFloorMod: return binary<T, floor_mod<T>>;
     case Op::kUnsignedCast: return unary<T, math::float_to_unsigned>;
     case Op::kLibm: return call_libm<T>;
     default: return nullptr;

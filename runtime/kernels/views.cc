@@ -64,6 +64,12 @@ bool find_strides(const Array& x, const Extents& extents, Extents& strides) {
   return true;
 }
 
+Extents permuted_strides(const Array& x, const Attributes& axes) {
+  Extents strides;
+  for (const int64_t axis : axes) strides.push_back(x.strides()[axis]);
+  return strides;
+}
+
 }  // namespace
 
 ArrayPtr broadcast(Op /*op*/, Operands operands, const Attributes& /*attributes*/, Type result) {
@@ -89,9 +95,13 @@ ArrayPtr reshape(Op /*op*/, Operands operands, const Attributes& /*attributes*/,
 
 ArrayPtr permute(Op /*op*/, Operands operands, const Attributes& attributes, Type result) {
   const ArrayPtr& x = *operands[0];
-  Extents strides;
-  for (const int64_t axis : attributes) strides.push_back(x->strides()[axis]);
-  return Array::view(x, std::move(result.extents), std::move(strides), 0);
+  return Array::view(x, std::move(result.extents), permuted_strides(*x, attributes), 0);
+}
+
+void transpose(const Array& result, Operands operands, const Attributes& attributes) {
+  const Array& x = **operands[0];
+  copy_strided(result.type(), result.data(), result.strides(), x.data(),
+               permuted_strides(x, attributes));
 }
 
 ArrayPtr slice(Op /*op*/, Operands operands, const Attributes& attributes, Type result) {

@@ -2,6 +2,8 @@
 // runtime/math/policy.h.
 #pragma once
 
+#include <limits>
+
 namespace dy2st::runtime::math {
 namespace detail {
 
@@ -31,6 +33,21 @@ Float maximum(Ops& ops, Float a, Float b) {
   const auto second = ops.to_bits(ops.select(ops.less(a, b), b, a));
   const Float sign = ops.from_bits(ops.bit_and(first, second));  // Here +0 is preferred.
   return ops.copysign(ops.from_bits(ops.bit_or(first, second)), sign);
+}
+
+/// C's fmod where the quotient has few enough digits for a float, and NaN elsewhere.
+template <class T, class Ops, class Float>
+Float quick_fmod(Ops& ops, Float a, Float b) {
+  const Float dividend = ops.abs(a);
+  const Float divisor = ops.abs(b);
+  const Float zero = ops.constant(0);
+  // It may have rounded up to the next integer. Either way the rest is exact.
+  const Float quotient = ops.floor(ops.div(dividend, divisor));
+  const Float rest = ops.fma(ops.sub(zero, quotient), divisor, dividend);
+  const Float restored = ops.add(rest, divisor);
+  const Float remainder = ops.copysign(ops.select(ops.less(rest, zero), restored, rest), a);
+  return ops.select(ops.less(quotient, ops.constant(1 / std::numeric_limits<T>::epsilon())),
+                    remainder, ops.constant(std::numeric_limits<T>::quiet_NaN()));
 }
 
 /// NumPy's `remainder`: it has the divisor's sign, and is NaN if that is 0.

@@ -11,12 +11,14 @@
 #include "runtime/cpu.h"
 
 // Each function's name, its accuracy as SLEEF spells that, and how many operands it takes.
-#define DY2ST_FUNCTIONS(X)                                                                      \
-  X(sin, u10, 1)                                                                                \
-  X(cos, u10, 1) X(tan, u10, 1) X(asin, u10, 1) X(acos, u10, 1) X(atan, u10, 1) X(sinh, u10, 1) \
-      X(cosh, u10, 1) X(tanh, u10, 1) X(atanh, u10, 1) X(erf, u10, 1) X(expm1, u10, 1)          \
-          X(log2, u10, 1) X(log10, u10, 1) X(rint, , 1) X(trunc, , 1) X(pow, u10, 2)            \
-              X(atan2, u10, 2) X(hypot, u05, 2) X(copysign, , 2) X(nextafter, , 2)
+// clang-format off
+#define DY2ST_FUNCTIONS(X)                                              \
+  X(sin, u10, 1)   X(cos, u10, 1)   X(tan, u10, 1)                      \
+  X(asin, u10, 1)  X(acos, u10, 1)  X(atan, u10, 1)  X(atan2, u10, 2)   \
+  X(tanh, u10, 1)  X(atanh, u10, 1) X(erf, u10, 1)                      \
+  X(expm1, u10, 1) X(log2, u10, 1)  X(log10, u10, 1) X(pow, u10, 2)     \
+  X(hypot, u05, 2) X(nextafter, , 2)
+// clang-format on
 
 // <sleef.h> declares a width only when the whole file is compiled for it, and only addresses are
 // needed here, so the symbols are spelled from their parts. "finz" variants agree wherever there is

@@ -4,7 +4,7 @@
 
 #include "runtime/simd/prelude.h"
 
-DY2ST_BEGIN_TARGET("avx2,fma")
+DY2ST_BEGIN_TARGET("avx2,fma,f16c")
 
 #include "runtime/simd/loops.h"
 
@@ -21,6 +21,11 @@ struct Avx2 {
   static __m256d sqrt(__m256d a) { return _mm256_sqrt_pd(a); }
   static __m256 floor(__m256 a) { return _mm256_floor_ps(a); }
   static __m256d floor(__m256d a) { return _mm256_floor_pd(a); }
+
+  static __m256 from_float16(Vector<uint16_t, 16> a) {
+    return _mm256_cvtph_ps(__builtin_bit_cast(__m128i, a));
+  }
+  static __m128i to_float16(__m256 a) { return _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT); }
 
   static __m256i first(size_t bytes) {
     return _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(bytes)),

@@ -23,6 +23,13 @@ struct Avx512 {
   static __m512 floor(__m512 a) { return _mm512_floor_ps(a); }
   static __m512d floor(__m512d a) { return _mm512_floor_pd(a); }
 
+  static __m512 from_float16(Vector<uint16_t, 32> a) {
+    return _mm512_maskz_cvtph_ps(0xffff, __builtin_bit_cast(__m256i, a));
+  }
+  static __m256i to_float16(__m512 a) {
+    return _mm512_maskz_cvtps_ph(0xffff, a, _MM_FROUND_TO_NEAREST_INT);
+  }
+
   static __mmask64 first(size_t bytes) { return bytes < 64 ? (1ULL << bytes) - 1 : ~0ULL; }
   static __m512i load_partial(const void* from, size_t bytes) {
     return _mm512_maskz_loadu_epi8(first(bytes), from);

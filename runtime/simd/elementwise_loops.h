@@ -134,6 +134,15 @@ struct VectorLoop {
     }
   }
 
+  static Vec floor_divide(Vec a, Vec b) {
+    const L ops;
+    return math::floor_divide(ops, a, b);
+  }
+  static Vec floor_mod(Vec a, Vec b) {
+    const L ops;
+    return math::floor_mod(ops, a, b);
+  }
+
   static Vec pow(Vec base, Vec exponent) {
     return L::select(L::equal(exponent, L::constant(2)), base * base,
                      sleef<Op::kPow>(base, exponent));
@@ -235,6 +244,8 @@ class ElementwiseLoops {
       case Op::kMinimum: return Loop::template binary<L::minimum>;
       case Op::kPow: return Loop::template binary<Loop::pow>;
       case Op::kSleef: return Loop::by_sleef;
+      case Op::kFloorDivide: return Loop::template binary<Loop::floor_divide>;
+      case Op::kFloorMod: return Loop::template binary<Loop::floor_mod>;
       case Op::kExp: return transcendental<Op::kExp>();
       case Op::kLog: return transcendental<Op::kLog>();
       case Op::kLog1p: return transcendental<Op::kLog1p>();

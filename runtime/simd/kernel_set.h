@@ -38,6 +38,20 @@ struct Reduction {
   int64_t stride = 0;  // Along whichever of the two is not adjacent in memory.
 };
 
+/// Windows of one size, side by side. Each gives `width` adjacent results.
+struct Windows {
+  struct Axis {
+    int64_t count = 1;
+    int64_t stride = 0;
+  };
+
+  void* out = nullptr;
+  const void* in = nullptr;
+  int64_t width = 0;
+  Axis windows;
+  std::array<Axis, 3> taps;
+};
+
 /// One block of terms of c[m,n] = a[m,k] b[k,n]. The columns of b and of c are adjacent.
 struct Product {
   void* c = nullptr;
@@ -57,6 +71,7 @@ using RunKernel = void (*)(const Run&);
 struct ReductionKernels {
   void (*along_rows)(const Reduction&);    // Terms are adjacent, and are summed in lanes.
   void (*down_columns)(const Reduction&);  // Results are adjacent, and terms are summed in order.
+  void (*over_windows)(const Windows&) = nullptr;  // For kSum and kMax.
 };
 
 struct ProductKernels {

@@ -91,6 +91,14 @@ struct Lanes {
     }
   }
 
+  static Vec fmod(Vec a, Vec b) {
+    const Lanes ops;
+    const Vec quick = math::quick_fmod<T>(ops, a, b);
+    return Lanes<Target, Int>::template fold<Lanes<Target, Int>::minimum>(~equal(quick, quick)) == 0
+               ? quick
+               : slow_fmod(a, b);
+  }
+
   static Ints less(Vec a, Vec b) { return a < b; }
   static Ints equal(Vec a, Vec b) { return a == b; }
   static Vec select(Ints mask, Vec a, Vec b) { return mask ? a : b; }
@@ -107,6 +115,11 @@ struct Lanes {
   static Bits shift_right(Bits i, int count) { return as<Bits>(as<Ints>(i) >> count); }
 
  private:
+  [[gnu::noinline]] static Vec slow_fmod(Vec a, Vec b) {
+    for (int64_t i = 0; i < kCount; ++i) a[i] = std::fmod(a[i], b[i]);
+    return a;
+  }
+
   template <size_t... Lane>
   static Ints indices(std::index_sequence<Lane...> /*lanes*/) {
     return Ints{Lane...};

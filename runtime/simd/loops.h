@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/simd/elementwise_loops.h"
+#include "runtime/simd/formula_loops.h"
 #include "runtime/simd/narrow_loops.h"
 #include "runtime/simd/prelude.h"
 #include "runtime/simd/product_loops.h"
@@ -17,6 +18,9 @@ KernelSet make_kernel_set() {
           [](Op op, DType operand, DType result) {
             if (is_narrow(operand) || is_narrow(result))
               return find_narrow_loop<Target>(op, operand, result);
+            if (op == Op::kFormula)
+              return operand == float32 ? &FormulaLoops<Target, float>::run
+                                        : &FormulaLoops<Target, double>::run;
             return visit_dtype(
                 operand, [=]<class T>(T) { return ElementwiseLoops<Target, T>::find(op, result); });
           },

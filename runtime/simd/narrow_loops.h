@@ -12,6 +12,7 @@ template <class Target, DType kHalf>
 class HalfLoops {
   using L = Lanes<Target, float>;
   using Halves = Vector<uint16_t, Target::kVectorBytes / 2>;
+  static constexpr bool kIsNative = kHalf == float16 && requires { &Target::to_float16; };
 
  public:
   [[gnu::flatten]] static void widen(const Run& run) {
@@ -38,9 +39,11 @@ class HalfLoops {
   static L::Vec load(const uint16_t* from, int64_t count) {
     Halves halves{};
     std::memcpy(&halves, from, count * sizeof *from);
-    const auto bits = __builtin_convertvector(halves, typename L::Bits);
-    const L ops;
-    if constexpr (kHalf == float16) {
+    [[maybe_unused]] const auto bits = __builtin_convertvector(halves, typename L::Bits);
+    [[maybe_unused]] const L ops;
+    if constexpr (kIsNative) {
+      return Target::from_float16(halves);
+    } else if constexpr (kHalf == float16) {
       return math::from_float16(ops, bits);
     } else {
       return math::from_bfloat16(ops, bits);
@@ -48,9 +51,14 @@ class HalfLoops {
   }
 
   static void store(uint16_t* to, L::Vec x, int64_t count) {
-    const L ops;
-    const auto bits = kHalf == float16 ? math::to_float16(ops, x) : math::to_bfloat16(ops, x);
-    const auto halves = __builtin_convertvector(bits, Halves);
+    Halves halves;
+    if constexpr (kIsNative) {
+      halves = __builtin_bit_cast(Halves, Target::to_float16(x));
+    } else {
+      const L ops;
+      halves = __builtin_convertvector(
+          kHalf == float16 ? math::to_float16(ops, x) : math::to_bfloat16(ops, x), Halves);
+    }
     std::memcpy(to, &halves, count * sizeof *to);
   }
 };

@@ -71,6 +71,20 @@ struct ReductionLoops {
                                 static_cast<T*>(job.out));
   }
 
+  [[gnu::flatten]] static void over_windows(const Windows& given) {
+    constexpr int64_t kVectors = 4;
+    const Windows job = given;  // No store can change a copy.
+    for (int64_t i = 0; i < job.windows.count; ++i) {
+      const T* in = static_cast<const T*>(job.in) + (i * job.windows.stride);
+      T* out = static_cast<T*>(job.out) + (i * job.width);
+      int64_t j = 0;
+      for (; j + (kVectors * L::kCount) <= job.width; j += kVectors * L::kCount)
+        window<kVectors>(job, in + j, out + j);
+      for (; j + L::kCount <= job.width; j += L::kCount) window<1>(job, in + j, out + j);
+      if (j < job.width) window<1>(job, in + j, out + j, job.width - j);
+    }
+  }
+
   // Positions come from a second pass, over a block that is still in the cache. It runs backward
   // and keeps the last match, which needs no branch.
 
@@ -107,6 +121,26 @@ struct ReductionLoops {
   }
 
  private:
+  template <int64_t kVectors, class... Count>
+  static void window(const Windows& job, const T* in, T* out, Count... count) {
+    const auto& [first, second, third] = job.taps;
+    std::array<typename L::Vec, kVectors> totals;
+#pragma GCC unroll 4
+    for (auto& total : totals) total = Terms::identity();
+    for (int64_t i = 0; i < first.count; ++i) {
+      for (int64_t j = 0; j < second.count; ++j) {
+        for (int64_t k = 0; k < third.count; ++k) {
+          const T* tap = in + (i * first.stride) + (j * second.stride) + (k * third.stride);
+#pragma GCC unroll 4
+          for (int64_t v = 0; v < kVectors; ++v)
+            totals[v] = Terms::combine(totals[v], L::load(tap + (v * L::kCount), count...));
+        }
+      }
+    }
+#pragma GCC unroll 4
+    for (int64_t v = 0; v < kVectors; ++v) L::store(out + (v * L::kCount), totals[v], count...);
+  }
+
   static const T* row(const Reduction& job, int64_t index) {
     return static_cast<const T*>(job.in) + (index * job.stride);
   }
@@ -144,9 +178,9 @@ ReductionKernels find_reduction(Op op) {
   using Max = ReductionLoops<Target, T, Op::kMax>;
   using Min = ReductionLoops<Target, T, Op::kMin>;
   if constexpr (!std::is_same_v<T, Bool>) {
-    if (op == Op::kSum) return {Sum::along_rows, Sum::down_columns};
+    if (op == Op::kSum) return {Sum::along_rows, Sum::down_columns, Sum::over_windows};
   }
-  if (op == Op::kMax) return {Max::along_rows, Max::down_columns};
+  if (op == Op::kMax) return {Max::along_rows, Max::down_columns, Max::over_windows};
   if (op == Op::kMin) return {Min::along_rows, Min::down_columns};
   if (op == Op::kArgMax) return {Max::positions_along_rows, Max::positions_down_columns};
   return {Min::positions_along_rows, Min::positions_down_columns};

@@ -136,7 +136,7 @@ void expect_lanes_match_scalar_calls() {
                       expected))
         << function->symbol;
   }
-  EXPECT_GT(compared, 20);
+  EXPECT_GT(compared, 15);
 }
 
 TEST_P(Math, SleefGivesTheSameBitsAtEveryWidth) {
