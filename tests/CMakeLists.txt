@@ -39,7 +39,7 @@ add_test(NAME RandomPrograms COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOU
 set_tests_properties(RandomPrograms PROPERTIES LABELS programs TIMEOUT 600 ENVIRONMENT DY2ST_CACHE_DIR=)
 
 dy2st_add_tests(driver dy2st_test_support)
-dy2st_add_tests(tools dy2st_test_support dy2st::dy2st)
+dy2st_add_tests(tools dy2st_test_support dy2st::dy2st dy2st_selection)
 dy2st_add_tests(packaging dy2st_test_support)
 if(DY2ST_TEST_FETCH_CONTENT)
   add_test(NAME FetchContent COMMAND packaging_tests --gtest_also_run_disabled_tests

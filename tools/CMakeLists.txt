@@ -18,3 +18,9 @@ add_dependencies(dy2st_check dy2st_driver)
 # Optimising the command line's parser would only lengthen the build.
 target_compile_options(dy2st_check_runner PRIVATE -O0)
 target_compile_options(dy2st_check PRIVATE -O0)
+
+# Which tests to run, and which are known to fail.
+dy2st_sources(selection_sources selection)
+add_library(dy2st_selection STATIC EXCLUDE_FROM_ALL ${selection_sources})
+target_link_libraries(dy2st_selection PRIVATE dy2st_abseil)
+target_compile_options(dy2st_selection PRIVATE -O0)
