@@ -17,6 +17,7 @@ dependencies:
   # For the tests and the linters.
   - gtest
   - gmock
+  - libonnx
   - clangxx=22
   - clang-format=22
   - clang-tools=22

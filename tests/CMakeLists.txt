@@ -38,6 +38,8 @@ add_test(NAME RandomPrograms COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOU
                                      --build ${PROJECT_BINARY_DIR} --count 100 --jobs 1)
 set_tests_properties(RandomPrograms PROPERTIES LABELS programs TIMEOUT 600 ENVIRONMENT DY2ST_CACHE_DIR=)
 
+add_subdirectory(conformance)
+
 dy2st_add_tests(driver dy2st_test_support)
 dy2st_add_tests(tools dy2st_test_support dy2st::dy2st dy2st_selection)
 dy2st_add_tests(packaging dy2st_test_support)
