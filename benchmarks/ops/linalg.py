@@ -50,6 +50,7 @@ OPS = {
     "solve_triangular_vector": solve_triangular(systems(True, **VECTOR)),
     "cholesky": cholesky(systems(True, **VECTOR)),
     "cholesky_batch": cholesky(systems(True, **BATCH)),
-    "det": det(systems(False, **VECTOR)),
+    # With pivots that are far from 1, PyTorch loses the product in float32.
+    "det": det(systems(True, **VECTOR)),
     "det_batch": det(systems(False, **BATCH)),
 }

@@ -31,6 +31,13 @@ Dims with_extent(Dims dims, int axis, const Dim& extent) {
   return dims;
 }
 
+/// `length`, and then extents of 1.
+Dims upright(const Dim& length, int64_t rank) {
+  Dims dims(rank, 1);
+  dims[0] = length;
+  return dims;
+}
+
 /// The axis along which `indices` index `x`.
 int indexed_axis(const Call& call, const Tensor& x, const Tensor& indices, const Integer& axis) {
   if (indices.ndim() != x.ndim()) call.fail("the indices must have the rank of the tensor");
@@ -63,9 +70,9 @@ struct Rows {
 
     count = ops::count_of(batch);
     if (batch_axes > 0 || depth == 0) {
-      Dims upright = batch;
-      upright.resize(last + 1, 1);
-      positions = ops::broadcast(ops::reshaped(ops::iota(count), upright), joined(tuples, {1}));
+      Dims spread = batch;
+      spread.resize(last + 1, 1);
+      positions = ops::broadcast(ops::reshaped(ops::iota(count), spread), joined(tuples, {1}));
     }
     for (int i = 0; i < depth; ++i) {
       const int axis = static_cast<int>(batch_axes) + i;
@@ -113,9 +120,8 @@ Op combiner(ScatterMode mode, DType dtype) {
 
 /// Combines `updates[i]`, or the only update, into row `positions[i]` of `x`.
 Tensor scatter_rows(const Tensor& x, const Tensor& positions, const Tensor& updates, Op op) {
-  Dims upright = {ops::count_of(positions)};
-  upright.resize(x.ndim(), 1);
-  return primitive(Op::kScatter, {x, ops::reshaped(positions, upright), updates},
+  const Dims column = upright(ops::count_of(positions), x.ndim());
+  return primitive(Op::kScatter, {x, ops::reshaped(positions, column), updates},
                    {0, static_cast<int64_t>(op)});
 }
 
@@ -166,15 +172,13 @@ class Segments {
     const double limit = is_max ? dtype_info(x.dtype()).min : dtype_info(x.dtype()).max;
     if (!runtime::is_float(x.dtype())) return ids_.combine(op, limit, x, dims_);
     const double infinity = limit * std::numeric_limits<double>::infinity();
-    return where(sizes() == 0, limit, ids_.combine(op, infinity, x, dims_));
+    const Tensor has_rows =
+        ids_.combine(Op::kPut, false, ops::constant(true, bool_), upright(dims_[0], x.ndim()));
+    return where(has_rows, ids_.combine(op, infinity, x, dims_), limit);
   }
 
   /// Broadcasts against the results.
-  Tensor sizes() const {
-    Dims upright = {dims_[0]};
-    upright.resize(dims_.size(), 1);
-    return ids_.counts(upright);
-  }
+  Tensor sizes() const { return ids_.counts(upright(dims_[0], std::ssize(dims_))); }
 
  private:
   static Tensor summable(const Tensor& x) { return ops::cast(x, std::max(x.dtype(), int64)); }
@@ -202,7 +206,7 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, Integer axis) {
   call.require_valid(result);
   const Dims stretched = with_extent(result, along, extent);
   call.require_valid(stretched);
-  const Tensor positions = ops::checked_positions(call, indices, along, extent);
+  const Tensor positions = ops::checked_indices(call, indices, along, extent);
   return primitive(Op::kTakeAlong, {ops::broadcast(x, stretched), positions}, {along});
 }
 
@@ -219,7 +223,7 @@ Tensor scatter(const Tensor& x, const Tensor& indices, const Operand& updates, I
   call.require_broadcast(dims_of(indices), selected);
   call.require_valid(selected);
   const Tensor values = fit_updates(call, x, updates, selected);
-  const Tensor positions = ops::checked_positions(call, indices, along, ops::dim_of(x, along));
+  const Tensor positions = ops::checked_indices(call, indices, along, ops::dim_of(x, along));
   return primitive(Op::kScatter, {x, positions, values},
                    {along, static_cast<int64_t>(combiner(mode, x.dtype()))});
 }
@@ -275,10 +279,15 @@ Tensor bincount(const Tensor& x, const Tensor& weights, Integer min_length) {
 Tensor one_hot(const Tensor& indices, Integer depth, DType dtype) {
   const Call call("one_hot", indices);
   const Dim classes(depth.number());
-  const Dims dims = dims_of(indices);
-  call.require_valid(joined(dims, {classes}));
+  const Dims dims = joined(dims_of(indices), {classes});
+  call.require_valid(dims);
   const Tensor positions = ops::checked_positions(call, indices, indices.ndim(), classes);
-  return ops::cast(ops::reshaped(positions, joined(dims, {1})) == ops::iota(classes), dtype);
+  const Tensor starts = ops::iota(ops::count_of(indices)) * classes.operand();
+  const Tensor blank = ops::broadcast(ops::constant(0, dtype), {ops::count_of(dims)});
+  return ops::reshaped(
+      primitive(Op::kPut, {blank, starts + ops::flattened(positions), ops::constant(1, dtype)},
+                {0}),
+      dims);
 }
 
 }  // namespace dy2st

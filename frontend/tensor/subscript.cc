@@ -35,6 +35,20 @@ bool are_plain_positions(const Tensor& indices, int64_t extent) {
                              [&](int64_t index) { return index >= 0 && index < extent; });
 }
 
+Tensor as_int64(const Call& call, const Tensor& indices) {
+  if (!runtime::is_integer(indices.dtype())) {
+    call.require(false, "the index ", indices, " does not hold integers");
+  }
+  return cast(indices, int64);
+}
+
+void require_all_in_range(const Call& call, const Tensor& indices, int axis, const Dim& extent) {
+  const Dim lowest(reduce_all(Op::kMin, indices));
+  const Dim highest(reduce_all(Op::kMax, indices));
+  require_in_range(call, pick(lowest < 0 - extent, lowest, highest), axis, extent,
+                   count_of(indices) == 0);
+}
+
 bool is_mask(const Index& index) {
   return index.tensor() != nullptr && index.tensor()->dtype() == bool_;
 }
@@ -48,10 +62,7 @@ Extents inverse(const Extents& order) {
 }  // namespace
 
 Tensor checked_positions(const Call& call, const Tensor& indices, int axis, const Dim& extent) {
-  if (!runtime::is_integer(indices.dtype())) {
-    call.require(false, "the index ", indices, " does not hold integers");
-  }
-  Tensor wide = cast(indices, int64);
+  Tensor wide = as_int64(call, indices);
   // Eager code can afford to look, and seldom has more to do.
   if (!detail::recording && are_plain_positions(wide, extent.value())) return wide;
   if (wide.ndim() == 0) {
@@ -59,11 +70,16 @@ Tensor checked_positions(const Call& call, const Tensor& indices, int axis, cons
     require_in_range(call, index, axis, extent);
     return constant(Scalar(pick(index < 0, index + extent, index).number()), int64);
   }
-  const Dim lowest(reduce_all(Op::kMin, wide));
-  const Dim highest(reduce_all(Op::kMax, wide));
-  require_in_range(call, pick(lowest < 0 - extent, lowest, highest), axis, extent,
-                   count_of(wide) == 0);
+  require_all_in_range(call, wide, axis, extent);
   return from_front(wide, extent);
+}
+
+Tensor checked_indices(const Call& call, const Tensor& indices, int axis, const Dim& extent) {
+  Tensor wide = as_int64(call, indices);
+  if (detail::recording || !are_plain_positions(wide, extent.value())) {
+    require_all_in_range(call, wide, axis, extent);
+  }
+  return wide;
 }
 
 Tensor without_leading_ones(const Call& call, const Tensor& x, const Dims& to) {

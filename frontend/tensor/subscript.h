@@ -15,6 +15,8 @@ namespace dy2st::ops {
 /// The integer tensor `indices` as int64 positions from the front of an axis. Fails if one is out
 /// of range.
 Tensor checked_positions(const Call& call, const Tensor& indices, int axis, const Dim& extent);
+/// The same, except that some may still count from the end.
+Tensor checked_indices(const Call& call, const Tensor& indices, int axis, const Dim& extent);
 
 /// A list of indices, checked against a tensor's extents. It selects in two steps. Slices and
 /// integers cut a *window*, which keeps every axis. Then index tensors and masks *gather* from it:

@@ -1,4 +1,5 @@
-// The kernels that read or combine elements at an index each, along one axis.
+// The kernels that read or combine elements at an index each, along one axis. A negative index
+// counts from the end, which saves a pass over the indices.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -58,24 +59,27 @@ class Selection {
   template <class Visit>
   void for_each(int64_t block, Range rows, Range columns, Visit visit) const {
     const int64_t inner = inner_;
-    const int64_t* index =
+    const int64_t* given =
         elements<int64_t>(*indices_) + (block * outer_step_ * (whole_rows_ ? 1 : inner));
+    const auto index = [given, extent = extent_](int64_t i) {
+      return given[i] < 0 ? given[i] + extent : given[i];
+    };
     const int64_t whole = block * extent_ * inner;
     const int64_t part = block * count_ * inner;
     if (inner == 1) {
 #pragma GCC unroll 4
-      for (int64_t row = rows.begin; row < rows.end; ++row) visit(whole + index[row], part + row);
+      for (int64_t row = rows.begin; row < rows.end; ++row) visit(whole + index(row), part + row);
       return;
     }
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       const int64_t first = row * inner;
       if (whole_rows_) {
-        const int64_t target = whole + (index[row] * inner);
+        const int64_t target = whole + (index(row) * inner);
 #pragma omp simd
         for (int64_t i = columns.begin; i < columns.end; ++i) visit(target + i, part + first + i);
       } else {
         for (int64_t i = columns.begin; i < columns.end; ++i) {
-          visit(whole + (index[first + i] * inner) + i, part + first + i);
+          visit(whole + (index(first + i) * inner) + i, part + first + i);
         }
       }
     }

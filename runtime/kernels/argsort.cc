@@ -50,6 +50,28 @@ void sort_by_keys(std::span<int64_t> positions, const Key* keys) {
   }
 }
 
+/// Sorts in linear time, if the keys span no more values than there are keys.
+template <class Key>
+bool sort_by_counting(std::span<const Key> keys, int64_t* positions, Key* counts) {
+  constexpr int64_t kFewest = 32;
+  const int64_t length = std::ssize(keys);
+  if (length < kFewest || length > std::numeric_limits<Key>::max()) return false;
+  Key lowest = keys[0];
+  Key highest = lowest;
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+  for (int64_t i = 0; i < length; ++i) {
+    lowest = keys[i] < lowest ? keys[i] : lowest;
+    highest = keys[i] > highest ? keys[i] : highest;
+  }
+  const uint64_t spread = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest);
+  if (spread >= keys.size()) return false;
+  std::fill_n(counts, spread + 1, 0);
+  for (const Key key : keys) ++counts[key - lowest];
+  std::exclusive_scan(counts, counts + spread + 1, counts, Key{0});
+  for (int64_t i = 0; i < length; ++i) positions[counts[keys[i] - lowest]++] = i;
+  return true;
+}
+
 /// A key that at least `wanted` keys do not exceed, and seldom many more: that many of the
 /// minima of some interleaved groups are no higher.
 template <class Key>
@@ -101,6 +123,7 @@ template <class Key>
 void find_order(std::span<const Key> keys, int64_t wanted, int64_t* positions, Key* spare) {
   int64_t candidates = std::ssize(keys);
   if (2 * wanted > candidates) {
+    if (simd::vectorized([&] { return sort_by_counting(keys, positions, spare); })) return;
     std::iota(positions, positions + candidates, 0);
   } else {
     candidates = simd::vectorized(

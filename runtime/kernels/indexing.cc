@@ -120,6 +120,17 @@ void put_into(Array& target, Operands operands, const Attributes& attributes) {
 
   const int64_t* index = elements<int64_t>(*indices);
   const int64_t outer = target.numel() / span;
+  if (constexpr int64_t kLongEntry = 64; outer == 1 && entry >= kLongEntry) {
+    // Each thread writes its own entries, so the last of any duplicates still wins.
+    parallel_for(span / entry, count * entry, [&](int64_t begin, int64_t end) {
+      for (int64_t j = 0; j < count; ++j) {
+        if (index[j] < begin || index[j] >= end) continue;
+        std::copy_n(address(*values, j * value_step), entry * element_size(target),
+                    address(target, index[j] * entry));
+      }
+    });
+    return;
+  }
   parallel_for(outer, outer * count * entry, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       move_entries(

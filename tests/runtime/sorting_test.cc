@@ -101,13 +101,13 @@ TEST_P(AlongAxis, TakesAndAddsInOrderHoweverTheIndicesRepeat) {
   const std::vector<float> terms = read<float>(updates);
   for (const Extents& given :
        {selected, {1, 1, 80, 1}, {2, 3, 80, 1}, {1, 3, 80, 150}, {1, 1, 80, 150}}) {
-    const ArrayPtr indices = run(Op::kAbs, {random<int64_t>(given)});
+    const ArrayPtr indices = random<int64_t>(given);
     const std::vector<int64_t> each =
         read<int64_t>(run(Op::kBroadcast, {indices}, {selected.begin(), selected.end()}));
     std::vector<float> taken;
     std::vector<float> sums = values;
     for (int64_t i = 0; i < std::ssize(each); ++i) {
-      const int64_t place = (((i / 150 / 80 * 51) + each[i]) * 150) + (i % 150);
+      const int64_t place = (((i / 150 / 80 * 51) + ((each[i] + 51) % 51)) * 150) + (i % 150);
       taken.push_back(values[place]);
       sums[place] += terms[i];
     }
@@ -116,6 +116,18 @@ TEST_P(AlongAxis, TakesAndAddsInOrderHoweverTheIndicesRepeat) {
         holds(run(Op::kScatter, {x, indices, updates}, {2, static_cast<int64_t>(Op::kAdd)}), sums))
         << describe(indices);
   }
+}
+
+TEST_P(AlongAxis, PutsTheLastOfSomeLongRows) {
+  const ArrayPtr indices = run(Op::kAbs, {random<int64_t>({700})});
+  const ArrayPtr rows = random<float>({700, 100});
+  const ArrayPtr x = random<float>({60, 100}, 2);
+  const std::vector<float> values = read<float>(rows);
+  std::vector<float> expected = read<float>(x);
+  for (int64_t row = 0; const int64_t index : read<int64_t>(indices)) {
+    std::copy_n(&values[100 * row++], 100, &expected[100 * index]);
+  }
+  EXPECT_TRUE(holds(run(Op::kPut, {x, indices, rows}, {0}), expected));
 }
 
 }  // namespace
