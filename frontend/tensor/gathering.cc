@@ -120,9 +120,11 @@ Op combiner(ScatterMode mode, DType dtype) {
 
 /// Combines `updates[i]`, or the only update, into row `positions[i]` of `x`.
 Tensor scatter_rows(const Tensor& x, const Tensor& positions, const Tensor& updates, Op op) {
-  const Dims column = upright(ops::count_of(positions), x.ndim());
-  return primitive(Op::kScatter, {x, ops::reshaped(positions, column), updates},
-                   {0, static_cast<int64_t>(op)});
+  const ops::Attributes attributes = {0, static_cast<int64_t>(op)};
+  if (x.ndim() == 1 && positions.ndim() == 1)
+    return primitive(Op::kScatter, {x, positions, updates}, attributes);
+  const Tensor column = ops::reshaped(positions, upright(ops::count_of(positions), x.ndim()));
+  return primitive(Op::kScatter, {x, column, updates}, attributes);
 }
 
 /// Integers that name bins or segments, as int64. None is negative.
@@ -132,9 +134,9 @@ struct Labels {
       call.fail(absl::StrCat("the ", name, " must be integers of rank 1"));
     }
     values = ops::cast(given, int64);
-    const Dim lowest(ops::reduce_all(Op::kMin, values));
+    const Dim lowest(primitive(Op::kMin, {values}, {0}));
     call.require(lowest >= 0, "the ", name, " include ", lowest, ", which is negative");
-    highest = Dim(ops::reduce_all(Op::kMax, values));
+    highest = Dim(primitive(Op::kMax, {values}, {0}));
   }
 
   /// Combines the rows of `x`, or its only element, into `dims[0]` rows that start as `initial`.

@@ -14,6 +14,7 @@
 #include "runtime/kernels/kernels.h"
 #include "runtime/math/arithmetic.h"
 #include "runtime/op.h"
+#include "runtime/simd/vectorized.h"
 #include "runtime/threads.h"
 #include "runtime/type.h"
 
@@ -41,13 +42,15 @@ class Selection {
     const std::span given(indices->type().extents);
     outer_step_ = product(given.first(axis)) == 1 ? 0 : count_;
     whole_rows_ = product(given.subspan(axis + 1)) == 1;
+    if (indices->numel() == (outer_step_ == 0 ? 1 : outer_) * count_ * (whole_rows_ ? 1 : inner_)) {
+      indices_ = contiguous(indices);
+      return;
+    }
     Attributes extents(x.extents.begin(), x.extents.end());
     extents[axis] = count_;
     if (outer_step_ == 0) std::fill_n(extents.begin(), axis, 1);
     if (whole_rows_) std::fill(extents.begin() + axis + 1, extents.end(), 1);
-    indices_ = contiguous(std::ranges::equal(given, extents)
-                              ? indices
-                              : evaluate(Op::kBroadcast, {{&indices}}, extents));
+    indices_ = contiguous(evaluate(Op::kBroadcast, {{&indices}}, extents));
   }
 
   int64_t outer() const { return outer_; }
@@ -149,8 +152,10 @@ void combine_into(const Array& result, const Selection& selection, const Array& 
         out[to] = combine<kOp>(out[to], update);
       });
     } else {
-      selection.for_each(block, rows, columns, [out, in](int64_t to, int64_t from) {
-        out[to] = combine<kOp>(out[to], in[from]);
+      simd::vectorized([&] {
+        selection.for_each(block, rows, columns, [out, in](int64_t to, int64_t from) {
+          out[to] = combine<kOp>(out[to], in[from]);
+        });
       });
     }
   });
