@@ -187,5 +187,33 @@ TEST(OneHot, AddsAnAxis) {
                   "one_hot(int32[1,2]): index -3 is out of range for axis 2 with extent 2");
 }
 
+TEST(SortingAndGathering, FollowChangingSizesAndCheckBeforeTheyRead) {
+  const auto eager = [](const Tensor& x, const Tensor& indices) {
+    const staged::Frame frame(__FILE__, __LINE__, "op", 0, 0);
+    const Tensor best = top_k(x, x.size(1) / 2).second;
+    return Tensors{sort(x, 0),
+                   argsort(x),
+                   best,
+                   take_along_axis(x, indices),
+                   scatter(x, indices, take_along_axis(x, indices)),
+                   segment_max(x, indices[{Slice(), 0}], x.size(1)),
+                   unique_counts(indices).second};
+  };
+  const auto compiled = to_static(eager);
+  RandomGenerator random(1);
+  for (const int64_t n : {20, 34, 1, 300, 58, 2}) {
+    const Tensor x = random.normal({n + 3, n});
+    const Tensor indices = random.integers(0, n, {n + 3, 2 * n});
+    const Tensors expected = eager(x, indices);
+    const Tensors actual = compiled(x, indices);
+    for (size_t i = 0; i < expected.size(); ++i) {
+      EXPECT_TENSOR(actual[i], expected[i].dtype(), expected[i].shape(),
+                    expected[i].to_vector<double>())
+          << n << ' ' << i;
+    }
+    EXPECT_THROW(compiled(x, indices + (int64_t{1} << 40)), Error);
+  }
+}
+
 }  // namespace
 }  // namespace dy2st::tensor_test
