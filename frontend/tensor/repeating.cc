@@ -76,7 +76,8 @@ Tensor repeat_each(const Call& call, const Tensor& x, const Tensor& repeats, int
   call.require_valid(dims);
   // An entry's source is the number of those whose last copy comes before it.
   const Tensor last_copies = ops::primitive(Op::kCumulativeSum, {counts}, {0}) - 1;
-  const Tensor sources = ops::primitive(Op::kSearchSorted, {last_copies, ops::iota(dims[axis])});
+  const Tensor sources =
+      ops::primitive(Op::kSearchSorted, {last_copies, ops::iota(dims[axis])}, {0});
   return ops::gathered(x, sources, axis);
 }
 
