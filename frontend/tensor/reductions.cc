@@ -6,6 +6,7 @@
 #include "frontend/tensor/operands.h"
 #include "frontend/tensor/primitives.h"
 #include "frontend/tensor/reduced_axes.h"
+#include "runtime/kernels/count.h"
 
 namespace dy2st {
 namespace {
@@ -32,8 +33,14 @@ DType dtype_for_sum(const ReducedAxes& axes, const Tensor& x) {
   return terms.known() && terms.value() <= kMostBytes ? int32 : int64;
 }
 
+Tensor count_eagerly(const Tensor& flags) {
+  return ops::constant(runtime::kernels::count_true(*trace::host_array(flags.handle(), "")), int64);
+}
+
 template <Op kOp>
 Tensor total(const Call& /*call*/, const ReducedAxes& axes, const Tensor& x) {
+  if (kOp == Op::kSum && x.dtype() == bool_ && x.ndim() == 1 && !detail::recording)
+    return count_eagerly(x);
   const DType dtype = result_type(x.dtype(), int64);
   const DType computed = kOp == Op::kSum ? dtype_for_sum(axes, x) : runtime::widened(dtype);
   if (computed == dtype) return reduce_as(dtype, kOp, axes, x);
@@ -74,7 +81,10 @@ Tensor prod(const Tensor& x, const Axes& axes, bool keepdims) {
   return reduction("prod", total<Op::kProduct>, x, axes, keepdims);
 }
 
-Tensor count_nonzero(const Tensor& x) { return reduction("count_nonzero", count, x); }
+Tensor count_nonzero(const Tensor& x) {
+  if (!detail::recording) return count_eagerly(cast(x, bool_));
+  return reduction("count_nonzero", count, x);
+}
 Tensor count_nonzero(const Tensor& x, const Axes& axes, bool keepdims) {
   return reduction("count_nonzero", count, x, axes, keepdims);
 }

@@ -113,6 +113,24 @@ void copy_rows(int64_t rows, int64_t columns, Strided<std::byte> to,
   }
 }
 
+/// Copies the elements [begin, end) of a nest over the two arrays.
+void copy_panels(DType dtype, const LoopNest<2>& nest, int64_t begin, int64_t end, std::byte* to,
+                 const std::byte* from) {
+  const auto size = static_cast<int64_t>(size_of(dtype));
+  const auto down = nest.row_strides();
+  const auto across = nest.row().strides;
+  nest.for_each_panel(begin, end, [&](const auto& at, int64_t rows, int64_t columns) {
+    copy_matrix(dtype, rows, columns, {to + (at[0] * size), down[0], across[0]},
+                {from + (at[1] * size), down[1], across[1]});
+  });
+}
+
+/// Whether the last two axes stay apart and are both short, with a long one before them.
+bool has_tiny_panels(const Extents& extents, const LoopNest<2>& nest) {
+  return extents.size() > 2 && nest.row().extent == extents.back() && extents.back() < kShortRow &&
+         extents.end()[-2] < kShortRow && extents.end()[-3] >= kTileWidth;
+}
+
 }  // namespace
 
 void copy_matrix(DType dtype, int64_t rows, int64_t columns, Strided<std::byte> to,
@@ -139,15 +157,26 @@ void copy_matrix(DType dtype, int64_t rows, int64_t columns, Strided<std::byte> 
 
 void copy_strided(const Type& type, std::byte* to, const Extents& to_strides, const std::byte* from,
                   const Extents& from_strides) {
-  const auto size = static_cast<int64_t>(size_of(type.dtype));
   const LoopNest<2> nest(type.extents, {&to_strides, &from_strides});
-  const auto down = nest.row_strides();
-  const auto across = nest.row().strides;
-  parallel_for(nest.size(), nest.size(), [&](int64_t begin, int64_t end) {
-    nest.for_each_panel(begin, end, [&](const auto& at, int64_t rows, int64_t columns) {
-      copy_matrix(type.dtype, rows, columns, {to + (at[0] * size), down[0], across[0]},
-                  {from + (at[1] * size), down[1], across[1]});
+  if (!has_tiny_panels(type.extents, nest)) {
+    parallel_for(nest.size(), nest.size(), [&](int64_t begin, int64_t end) {
+      copy_panels(type.dtype, nest, begin, end, to, from);
     });
+    return;
+  }
+  // The last axis moves outside the others, for a stretch that stays in the cache.
+  constexpr int64_t kStretch = 1024;
+  const auto size = static_cast<int64_t>(size_of(type.dtype));
+  const LoopNest<2> rest({type.extents.begin(), type.extents.end() - 1},
+                         {&to_strides, &from_strides});
+  const auto& last = nest.row();
+  parallel_for(rest.size(), nest.size(), [&](int64_t begin, int64_t end) {
+    for (; begin < end; begin += kStretch) {
+      for (int64_t i = 0; i < last.extent; ++i) {
+        copy_panels(type.dtype, rest, begin, std::min(begin + kStretch, end),
+                    to + (i * last.strides[0] * size), from + (i * last.strides[1] * size));
+      }
+    }
   });
 }
 

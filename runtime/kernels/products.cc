@@ -10,6 +10,7 @@
 #include "runtime/array.h"
 #include "runtime/element.h"
 #include "runtime/kernels/kernels.h"
+#include "runtime/simd/vectorized.h"
 #include "runtime/threads.h"
 
 namespace dy2st::runtime::kernels {
@@ -47,15 +48,30 @@ T multiply_row(const T* in, int64_t count) {
   return total;
 }
 
-/// Writes the product of the first `i + 1` rows `i * out_stride` elements into `out`.
+/// Several rows at a time, so that the products are stored less often.
 template <class T>
-void multiply_columns(const T* in, int64_t rows, int64_t columns, int64_t in_stride, T* out,
-                      int64_t out_stride) {
+void multiply_columns(const T* in, int64_t rows, int64_t columns, int64_t stride, T* out) {
   std::copy_n(in, columns, out);
-  for (int64_t row = 1; row < rows; ++row, out += out_stride) {
-    const T* factors = in + (row * in_stride);
+  int64_t row = 1;
+  for (; row + 4 <= rows; row += 4) {
+    const T* top = in + (row * stride);
 #pragma omp simd
-    for (int64_t i = 0; i < columns; ++i) out[out_stride + i] = out[i] * factors[i];
+    for (int64_t i = 0; i < columns; ++i) {
+      out[i] = out[i] * top[i] * top[stride + i] * top[(2 * stride) + i] * top[(3 * stride) + i];
+    }
+  }
+  for (; row < rows; ++row) {
+#pragma omp simd
+    for (int64_t i = 0; i < columns; ++i) out[i] *= in[(row * stride) + i];
+  }
+}
+
+template <class T>
+void keep_multiplying_columns(const T* in, int64_t rows, int64_t columns, int64_t stride, T* out) {
+  std::copy_n(in, columns, out);
+  for (int64_t start = stride; start < rows * stride; start += stride) {
+#pragma omp simd
+    for (int64_t i = start; i < start + columns; ++i) out[i] = out[i - stride] * in[i];
   }
 }
 
@@ -71,19 +87,22 @@ void multiply(const Array& result, const ArrayPtr& operand, int64_t axis, bool k
     T* const first = elements<T>(result);
     if (rows == 0) return std::fill(first, first + result.numel(), 1);
     parallel_for(result.numel() / out_block * strips, x->numel(), [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin / strips; i * strips < end; ++i) {
-        const int64_t left = std::max<int64_t>(begin - (i * strips), 0) * kStripWidth;
-        const int64_t right = std::min((end - (i * strips)) * kStripWidth, width);
-        const T* in = elements<T>(*x) + (i * rows * width) + left;
-        T* out = first + (i * out_block) + left;
-        if (width > 1) {
-          multiply_columns(in, rows, right - left, width, out, keeps_each ? width : 0);
-        } else if (keeps_each) {
-          std::partial_sum(in, in + rows, out, std::multiplies<T>());
-        } else {
-          *out = multiply_row(in, rows);
+      simd::vectorized([&] {
+        for (int64_t i = begin / strips; i * strips < end; ++i) {
+          const int64_t left = std::max<int64_t>(begin - (i * strips), 0) * kStripWidth;
+          const int64_t right = std::min((end - (i * strips)) * kStripWidth, width);
+          const T* in = elements<T>(*x) + (i * rows * width) + left;
+          T* out = first + (i * out_block) + left;
+          if (width > 1) {
+            (keeps_each ? keep_multiplying_columns<T> : multiply_columns<T>)(in, rows, right - left,
+                                                                             width, out);
+          } else if (keeps_each) {
+            std::partial_sum(in, in + rows, out, std::multiplies<T>());
+          } else {
+            *out = multiply_row(in, rows);
+          }
         }
-      }
+      });
     });
   });
 }

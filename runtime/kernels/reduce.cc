@@ -1,5 +1,7 @@
 // Cuts reductions into blocks, which threads share, and combines the blocks' results.
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -17,6 +19,16 @@
 namespace dy2st::runtime::kernels {
 namespace {
 
+// Up to this many terms leave most of a vector empty, so vectors run across the results instead.
+constexpr int64_t kShortRow = 4;
+// That pays from about this many results, and takes at most so many at a time.
+constexpr int64_t kFewestAcross = 32;
+constexpr int64_t kMostAcross = 256;
+
+/// Room for `kRows` rows of results.
+template <size_t kRows>
+using Scratch = std::array<std::byte, kRows * kMostAcross * sizeof(double)>;
+
 /// One reduction of one array.
 class Reducer {
  public:
@@ -28,16 +40,19 @@ class Reducer {
     const bool terms_adjacent = x.strides()[axis] == 1 || terms_ <= 1;
     const bool results_adjacent = nest_.row().strides[1] == 1;
     // A float sum's order is fixed by its shape. The others go whichever way the memory does.
-    const bool ordered = op == Op::kSum && is_float(x.type().dtype);
-    along_rows_ = ordered || terms_adjacent == results_adjacent ? is_last : terms_adjacent;
-    if (!x.is_contiguous() && !(along_rows_ ? terms_adjacent : results_adjacent)) {
+    ordered_ = op == Op::kSum && is_float(x.type().dtype);
+    along_rows_ = ordered_ || terms_adjacent == results_adjacent ? is_last : terms_adjacent;
+    const bool is_short = terms_ <= kShortRow && !ordered_;
+    across_ = along_rows_ && terms_ > 0 && nest_.row().extent >= kFewestAcross &&
+              (is_short || (results_adjacent && !terms_adjacent));
+    if (!x.is_contiguous() && !across_ && !(along_rows_ ? terms_adjacent : results_adjacent)) {
       packed_ = copy(x);
       x_ = packed_.get();
       nest_ = walk(*x_, axis, result);
     }
     term_stride_ = x_->strides()[axis];
     const simd::ReductionKernels kernels = simd::kernel_set().reduction(op, x.type().dtype);
-    kernel_ = along_rows_ ? kernels.along_rows : kernels.down_columns;
+    kernel_ = along_rows_ && !across_ ? kernels.along_rows : kernels.down_columns;
     block_ = along_rows_ ? kLaneBlock : op == Op::kSum ? kRowBlock : simd::kMostRowsSearched;
   }
 
@@ -53,12 +68,14 @@ class Reducer {
         const int64_t row_start = row * results;
         const int64_t first_term = (first + row) * block_;
         const auto reduce_run = [&](const LoopNest<2>::Offsets& at, int64_t length) {
-          kernel_({.out = values + ((row_start + at[0]) * element_size(*x_)),
-                   .positions = positions == nullptr ? nullptr : positions + row_start + at[0],
-                   .in = address(*x_, terms_ == 0 ? 0 : at[1] + (first_term * term_stride_)),
-                   .results = length,
-                   .terms = std::min(block_, terms_ - first_term),
-                   .stride = along_rows_ ? nest_.row().strides[1] : term_stride_});
+          const simd::Reduction job{
+              .out = values + ((row_start + at[0]) * element_size(*x_)),
+              .positions = positions == nullptr ? nullptr : positions + row_start + at[0],
+              .in = address(*x_, terms_ == 0 ? 0 : at[1] + (first_term * term_stride_)),
+              .results = length,
+              .terms = std::min(block_, terms_ - first_term),
+              .stride = along_rows_ ? nest_.row().strides[1] : term_stride_};
+          across_ ? reduce_across(job) : kernel_(job);
         };
         nest_.for_each_run(std::max<int64_t>(begin - row_start, 0),
                            std::min(end - row_start, results), reduce_run);
@@ -73,13 +90,61 @@ class Reducer {
     return {result.type().extents, {&result.strides(), &strides}};
   }
 
+  /// Does the work of `along_rows` with the kernel for columns.
+  void reduce_across(const simd::Reduction& job) const {
+    const int64_t size = element_size(*x_);
+    alignas(64) Scratch<kShortRow> turned;
+    for (int64_t first = 0; first < job.results; first += kMostAcross) {
+      const std::byte* in = static_cast<const std::byte*>(job.in) + (first * job.stride * size);
+      simd::Reduction part{.out = static_cast<std::byte*>(job.out) + (first * size),
+                           .positions = job.positions == nullptr ? nullptr : job.positions + first,
+                           .in = in,
+                           .results = std::min(kMostAcross, job.results - first),
+                           .terms = job.terms,
+                           .stride = term_stride_};
+      if (job.stride != 1) {
+        copy_matrix(x_->type().dtype, part.terms, part.results, {turned.data(), kMostAcross, 1},
+                    {in, term_stride_, job.stride});
+        part.in = turned.data();
+        part.stride = kMostAcross;
+      }
+      ordered_ ? sum_lane_by_lane(part) : kernel_(part);
+    }
+  }
+
+  /// Sums down columns in the order of a sum along a row.
+  void sum_lane_by_lane(const simd::Reduction& job) const {
+    const DType dtype = x_->type().dtype;
+    const int64_t size = element_size(*x_);
+    // Any further lanes would add +0, which changes no sum that began at +0.
+    const int64_t lanes = std::min<int64_t>(sum_lanes(dtype), std::bit_ceil<uint64_t>(job.terms));
+    static_assert(sum_lanes(float32) * sizeof(float) == sum_lanes(float64) * sizeof(double));
+    alignas(64) Scratch<sum_lanes(float64)> sums;
+    const auto lane_sums = [&](int64_t lane) { return sums.data() + (lane * job.results * size); };
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      kernel_({.out = lane_sums(lane),
+               .in = static_cast<const std::byte*>(job.in) +
+                     (std::min(lane, job.terms - 1) * job.stride * size),
+               .results = job.results,
+               .terms = ceil_divide(job.terms - lane, lanes),
+               .stride = lanes * job.stride});
+    }
+    const simd::RunKernel add = simd::kernel_set().elementwise(Op::kAdd, dtype, dtype);
+    for (int64_t half = lanes / 2; half > 0; half /= 2) {
+      add({.out = sums.data(), .in = {sums.data(), lane_sums(half)}, .count = half * job.results});
+    }
+    std::copy_n(sums.data(), job.results * size, static_cast<std::byte*>(job.out));
+  }
+
   const Array* x_;
   ArrayPtr packed_;
   LoopNest<2> nest_;
   int64_t terms_;
   int64_t term_stride_ = 0;
   int64_t block_ = 0;
+  bool ordered_ = false;
   bool along_rows_ = false;
+  bool across_ = false;
   void (*kernel_)(const simd::Reduction&) = nullptr;
 };
 

@@ -4,6 +4,15 @@
 namespace dy2st::tensor_test {
 namespace {
 
+/// Generated code shares none of the eager kernels' ways to be fast on large operands.
+void expect_same_in_every_mode(const std::vector<OpFunction>& ops, const Tensors& inputs) {
+  for (size_t i = 0; i < ops.size(); ++i) {
+    const Tensor eager = ops[i](inputs);
+    EXPECT_TRUE(gives(ops[i], inputs, eager.dtype(), eager.shape(), eager.to_vector<double>()))
+        << "op " << i;
+  }
+}
+
 TEST(Reductions, TakeSeveralAxes) {
   const Tensor cube = counting({2, 3, 2});
   const Tensor four = counting({2, 2, 3, 2});
@@ -233,11 +242,7 @@ TEST(Reductions, HaveTheSameBitsInTiles) {
                                        DY2ST_OP_FUNCTION(sum(in[0].astype(float16), 3)),
                                        DY2ST_OP_FUNCTION(count_nonzero(in[0] > 0)),
                                        DY2ST_OP_FUNCTION(sum((in[0] * 1e8).astype(int32), 0))};
-  for (const OpFunction& op : ops) {
-    // Generated code has no such tiles.
-    const Tensor eager = op(inputs);
-    EXPECT_TRUE(gives(op, inputs, eager.dtype(), eager.shape(), eager.to_vector<double>()));
-  }
+  expect_same_in_every_mode(ops, inputs);
 }
 
 TEST(Reductions, MultiplyLongRowsWithoutFalseOverflow) {
@@ -245,8 +250,18 @@ TEST(Reductions, MultiplyLongRowsWithoutFalseOverflow) {
   const Tensor factors = tile(tensor<float>({0x1p100, 0x1p-100}), {3, 500});
   EXPECT_TENSOR(prod(factors, 1), float32, {3}, {1, 1, 1});
   EXPECT_TENSOR(prod(full({1001}, -2, float64)), float64, {}, {-0x1p1001});
+  EXPECT_TENSOR(prod(full({11, 300}, 2), 0), float32, {300}, std::vector<double>(300, 2048));
   EXPECT_TENSOR(cumulative_prod(full({11, 10}, 2), 1)[{Slice(), -1}], float32, {11},
                 std::vector<double>(11, 1024));
+}
+
+TEST(Reductions, HaveTheSameBitsOnShortOrTransposedRows) {
+  RandomGenerator generator(2);
+  const Tensors inputs = {generator.normal({4200, 300}), generator.normal({300, 3}, float64)};
+  const std::vector<OpFunction> ops = {
+      DY2ST_OP_FUNCTION(sum(transpose(in[0]), 1)), DY2ST_OP_FUNCTION(sum(in[1], 1)),
+      DY2ST_OP_FUNCTION(argmin(flip(in[1]), 1)), DY2ST_OP_FUNCTION(tile(in[1], {4, 2}))};
+  expect_same_in_every_mode(ops, inputs);
 }
 
 }  // namespace
