@@ -25,3 +25,27 @@ OP(all_rows) { return all(x > 0, 1); }
 OP(logsumexp) { return logsumexp(x, 1); }
 OP(softmax) { return softmax(x, 1); }
 OP(softmax_columns) { return softmax(x, 0); }
+OP(sum_bytes) { return sum(x); }
+OP(sum_half_rows) { return sum(x, 1); }
+OP(mean_integers) { return mean(x); }
+OP_OF(sum_image, Tensor, In x) { return sum(x, {2, 3}); }
+OP_OF(mean_channel, Tensor, In x) { return mean(x, {0, 2, 3}); }
+OP_OF(max_leading, Tensor, In x) { return max(x, {0, 1}); }
+OP_OF(prod, Tensor, In x) { return prod(x); }
+OP_OF(prod_rows, Tensor, In x) { return prod(x, 1); }
+OP_OF(prod_columns, Tensor, In x) { return prod(x, 0); }
+OP(count_nonzero) { return count_nonzero(x); }
+OP(count_nonzero_rows) { return count_nonzero(x, 1); }
+OP(var) { return var(x); }
+OP(var_rows) { return var(x, 1); }
+OP(var_columns) { return var(x, 0); }
+OP(stddev) { return stddev(x, 1, false, 1); }
+OP(norm) { return linalg::norm(x); }
+OP(norm_rows) { return linalg::norm(x, 1); }
+OP(norm_columns) { return linalg::norm(x, 0); }
+OP(vector_norm_one) { return linalg::vector_norm(x, 1, 1); }
+OP(vector_norm_three) { return linalg::vector_norm(x, 3, 1); }
+OP(cumulative_sum) { return cumulative_sum(x, 1); }
+OP(cumulative_sum_columns) { return cumulative_sum(x, 0); }
+OP_OF(cumulative_prod, Tensor, In x) { return cumulative_prod(x, 1); }
+OP(diff) { return diff(x); }
