@@ -17,6 +17,19 @@ add_compile_options($<$<NOT:$<AND:$<CONFIG:Debug>,$<BOOL:${PROJECT_IS_TOP_LEVEL}
                     -ffp-contract=off -Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
+# CMake would make all that is precompiled a system header, which hides its warnings.
+set(CMAKE_PCH_PROLOGUE "")
+
+# Precompiles the headers that most of a target's sources include, spelled as they spell them.
+function(dy2st_precompile target)
+  list(TRANSFORM ARGN REPLACE ".+" "<\\0>")
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    # With one, g++ 12 merges the accessors of different InlinedVectors and then warns of bounds.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
+  endif()
+endfunction()
+
 # Lists the .cc files under some folders.
 function(dy2st_sources variable)
   list(TRANSFORM ARGN APPEND /*.cc)

@@ -18,6 +18,10 @@ endfunction()
 dy2st_add_tests(runtime dy2st_runtime)
 dy2st_add_tests(compiler dy2st_runtime dy2st_compiler)
 dy2st_add_tests(frontend dy2st::dy2st dy2st_abseil)
+dy2st_precompile(runtime_tests tests/runtime/arrays.h)
+dy2st_precompile(compiler_tests gmock/gmock.h compiler/ir/graph.h)
+dy2st_precompile(frontend_tests gmock/gmock.h dy2st/dy2st.h)
+# The frontend would read a precompiled header as text.
 dy2st_add_tests(parity dy2st::testing)
 dy2st_enable_strictly(parity_tests)
 
@@ -36,7 +40,9 @@ add_dependencies(dy2st_test_support dy2st_check)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME RandomPrograms COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/compare.py
                                      --build ${PROJECT_BINARY_DIR} --count 100 --jobs 1)
-set_tests_properties(RandomPrograms PROPERTIES LABELS programs TIMEOUT 600 ENVIRONMENT DY2ST_CACHE_DIR=)
+# The longest test, so its cost has it start first.
+set_tests_properties(RandomPrograms PROPERTIES COST 100 LABELS programs TIMEOUT 600
+                     ENVIRONMENT DY2ST_CACHE_DIR=)
 
 add_subdirectory(conformance)
 

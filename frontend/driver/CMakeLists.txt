@@ -14,6 +14,7 @@ set_target_properties(dy2st_driver PROPERTIES
 target_compile_definitions(dy2st_driver PRIVATE
   DY2ST_CLANG_RESOURCE_DIR="${DY2ST_CLANG_RESOURCE_DIR}")
 target_link_libraries(dy2st_driver PRIVATE dy2st_driver_support dy2st_clang_options)
+dy2st_precompile(dy2st_driver llvm/ADT/StringExtras.h frontend/driver/arguments.h)
 
 add_executable(dy2st_rewrite rewrite/main.cc)
 set_target_properties(dy2st_rewrite PROPERTIES
