@@ -4,6 +4,7 @@ The result is the tokens that follow the prompt, padded with zeros. The peers pr
 key-value caches.
 """
 
+import operator
 from collections.abc import Sequence
 from functools import partial
 
@@ -33,15 +34,20 @@ def inputs(size: Size) -> list[Array]:
 
 
 def step(
-    normalised: Function, gelu: Function, attend: Function, x: Value, weights: Sequence[Value]
+    normalised: Function,
+    gelu: Function,
+    attend: Function,
+    x: Value,
+    weights: Sequence[Value],
+    times: Function = operator.matmul,
 ) -> Value:
     """The logits after one token. `attend(layer, query, key, value)` keeps the caches."""
     for layer in range(len(weights) // 4):
         project, merge, expand, contract = weights[1 + 4 * layer : 5 + 4 * layer]
-        projected = (normalised(x) @ project).reshape(3, HEADS, -1)
-        x = x + attend(layer, projected[0], projected[1], projected[2]).reshape(-1) @ merge
-        x = x + gelu(normalised(x) @ expand) @ contract
-    return normalised(x) @ weights[0]
+        projected = times(normalised(x), project).reshape(3, HEADS, -1)
+        x = x + times(attend(layer, projected[0], projected[1], projected[2]).reshape(-1), merge)
+        x = x + times(gelu(times(normalised(x), expand)), contract)
+    return times(normalised(x), weights[0])
 
 
 def cache_shape(positions: Value) -> tuple[int, int, int]:
@@ -129,6 +135,10 @@ def torch_versions() -> Versions:
     def normalised(x: Value) -> Value:
         return functional.rms_norm(x, x.shape, eps=EPSILON)
 
+    def times(x: Value, matrix: Value) -> Value:
+        """`x @ matrix` would go to a matrix product, which is slower."""
+        return torch.mv(matrix.t(), x)
+
     def attention(query: Value, keys: Value, values: Value, mask: Value = None) -> Value:
         return functional.scaled_dot_product_attention(
             query[None, :, None], keys[None], values[None], mask
@@ -140,7 +150,7 @@ def torch_versions() -> Versions:
             keys[:, position], values[:, position] = key, value
             return attention(query, keys[:, : position + 1], values[:, : position + 1])
 
-        return step(normalised, functional.gelu, attend, x, weights).argmax()
+        return step(normalised, functional.gelu, attend, x, weights, times).argmax()
 
     def masked(position: Value, x: Value, caches: list[Value], weights: Sequence[Value]) -> Value:
         def attend(layer: int, query: Value, key: Value, value: Value) -> Value:
@@ -148,7 +158,7 @@ def torch_versions() -> Versions:
             values = caches[2 * layer + 1].index_copy_(1, position, value[:, None])
             return attention(query, keys, values, torch.arange(keys.shape[1])[None] <= position)
 
-        return step(normalised, functional.gelu, attend, x, weights).argmax()
+        return step(normalised, functional.gelu, attend, x, weights, times).argmax()
 
     def decode(
         advance: Function,
