@@ -13,16 +13,26 @@
 #include "compiler/ir/builder.h"
 #include "dy2st/error.h"
 #include "runtime/libm.h"
+#include "runtime/math/formulas.h"
+#include "runtime/math/sleef.h"
 #include "runtime/op.h"
 
 namespace dy2st::jit::test {
 namespace {
 
+namespace math = runtime::math;
 using ir::Op;
 using runtime::Extents;
 using runtime::kDynamic;
 
 constexpr int64_t kMostElements = 300'000;
+
+/// That sign is unspecified.
+bool shows_sign_of_nan(Op kind, const ir::Attributes& attributes) {
+  if (kind == Op::kLibm) return runtime::libm_functions()[attributes[0]].name == "copysign";
+  return kind == Op::kFormula && (attributes[0] == math::kFormulaIndex<math::formulas::Signbit> ||
+                                  attributes[0] == math::kFormulaIndex<math::formulas::Copysign>);
+}
 
 /// A value, and the extents that it will have when the program runs.
 struct Known {
@@ -82,7 +92,10 @@ class Generator {
   Range::value_type one_of(const Range& range) {
     return range[below(std::ssize(range))];
   }
-  DType any_dtype() { return chance(40) ? float32 : static_cast<DType>(below(5)); }
+  DType any_dtype() {
+    if (chance(15)) return one_of(std::array{uint8, int8, float16, bfloat16});
+    return chance(40) ? float32 : one_of(std::array{bool_, int32, int64, float32, float64});
+  }
   ir::Builder builder() const { return ir::Builder(*region_); }
   ir::Value* integer(int64_t n) const { return builder().constant(int64, n); }
   ir::Value* op(Op op, std::vector<ir::Value*> operands, ir::Attributes attributes = {}) const {
@@ -145,6 +158,9 @@ class Generator {
     return {op(Op::kCast, {x.value}, {static_cast<int64_t>(dtype)}), x.extents};
   }
 
+  /// For the ops that take no narrow dtype.
+  Known widened(const Known& x) const { return cast(x, runtime::widened(x.dtype())); }
+
   /// Passes some sizes as operands, and some as symbols.
   ir::Value* with_attributes(Op kind, std::vector<ir::Value*> operands, ir::Attributes attributes) {
     for (size_t i = 0; i < attributes.size(); ++i) {
@@ -193,8 +209,9 @@ class Generator {
     if (chance(75)) return shaped(dtype, extents).value;
     if (chance(40)) return shaped(dtype, {}).value;
     const int64_t n = below(7) - 2;
-    if (!runtime::is_float(dtype)) return builder().constant(dtype, n);
-    return builder().constant(dtype, std::bit_cast<int64_t>(static_cast<double>(n) / 2));
+    const int64_t bits =
+        runtime::is_float(dtype) ? std::bit_cast<int64_t>(static_cast<double>(n) / 2) : n;
+    return cast({builder().constant(runtime::widened(dtype), bits), {}}, dtype).value;
   }
 
   void statements(int64_t count) {
@@ -234,45 +251,54 @@ class Generator {
 
   Known primitive(const Known& x) {
     const int64_t kind = below(100);
-    if (kind < 5 && x.rank() > 0) return routine(x);
-    if (kind < 7 && x.rank() > 0) return along_axis(x);
+    if (kind < 5 && x.rank() > 0) return routine(widened(x));
+    if (kind < 7 && x.rank() > 0) return along_axis(widened(x));
     if (kind < 11 && x.rank() > 1) return factorize(x);
     if (kind < 42) return elementwise(x);
     if (kind < 46) return reshape(x);
     if (kind < 49) return view(Op::kBroadcast, x, any_shape(x.extents));
     if (kind < 50 || x.rank() == 0)
       return chance(50) ? iota(one_of(sizes_)) : argument(any_dtype(), any_shape());
-    if (kind < 64) return reduce(x);
+    if (kind < 64) return reduce(widened(x));
     if (kind < 68) return permute(x);
     if (kind < 76) return slice(x);
     if (kind < 83) return update(x);
     if (kind < 87) return take_or_put(x);
     if (kind < 92) return concat(x);
-    if (kind < 93) return sort(x);
+    if (kind < 93) return sort(widened(x));
     if (kind < 94) return sum_of_nonzero(x);
-    return matmul(x);
+    return matmul(widened(x));
   }
 
   Known elementwise(const Known& x) {
     constexpr std::array kCommon = {Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kSelect, Op::kLess};
-    const Op kind =
+    Op kind =
         chance(50) ? one_of(kCommon) : static_cast<Op>(below(static_cast<int>(Op::kLibm) + 1));
+    if (chance(10)) kind = Op::kFormula;
     ir::Attributes attributes;
-    size_t arity = kind >= Op::kAdd && kind != Op::kUnsignedCast ? 2 : 1;
+    int64_t arity = kind >= Op::kAdd && kind != Op::kUnsignedCast ? 2 : 1;
     if (kind == Op::kLibm) {
       attributes = {below(std::ssize(runtime::libm_functions()))};
       arity = runtime::libm_functions()[attributes[0]].arity;
+    } else if (kind == Op::kFormula) {
+      attributes = {below(std::ssize(math::kFormulas))};
+      arity = math::kFormulas[attributes[0]].arity;
+    } else if (kind == Op::kSleef) {
+      int64_t count = 0;
+      while (math::sleef_arity(count) > 0) ++count;
+      attributes = {below(count)};
+      arity = math::sleef_arity(attributes[0]);
     }
+    if (shows_sign_of_nan(kind, attributes)) return x;
     for (DType dtype = x.dtype();; dtype = any_dtype()) {  // Until the op takes the dtype.
-      if (kind == Op::kCast || kind == Op::kUnsignedCast) attributes = {below(5)};
+      if (kind == Op::kCast || kind == Op::kUnsignedCast)
+        attributes = {static_cast<int64_t>(any_dtype())};
       std::vector<ir::Value*> operands = {cast(x, dtype).value};
-      if (arity == 2)
-        operands.insert(operands.begin() + below(2), shaped_or_scalar(dtype, x.extents));
+      for (int64_t count = 1; count < arity; ++count) {
+        operands.insert(operands.begin() + below(count + 1), shaped_or_scalar(dtype, x.extents));
+      }
       if (kind == Op::kSelect)
         operands.insert(operands.begin(), shaped_or_scalar(bool_, x.extents));
-      // These would show the sign of a NaN, which is unspecified.
-      if (kind == Op::kLibm && runtime::libm_functions()[attributes[0]].name == "copysign")
-        return x;
       try {
         return {op(kind, operands, attributes), x.extents};
       } catch (const Error&) {
@@ -293,9 +319,9 @@ class Generator {
   }
 
   Known reduce(Known x) {
-    const Op kind =
-        one_of(std::array{Op::kSum, Op::kSum, Op::kMax, Op::kMin, Op::kArgMax, Op::kArgMin});
-    if (kind == Op::kSum && x.dtype() == bool_) x = cast(x, int32);
+    const Op kind = one_of(std::array{Op::kSum, Op::kSum, Op::kSum, Op::kProduct, Op::kMax,
+                                      Op::kMin, Op::kArgMax, Op::kArgMin});
+    if ((kind == Op::kSum || kind == Op::kProduct) && x.dtype() == bool_) x = cast(x, int32);
     if (chance(30)) x = view(Op::kReshape, x, {x.numel()});
     if (kind == Op::kSum) x = without_unit_symbols(x);
     const int64_t axis = below(x.rank());
@@ -312,7 +338,9 @@ class Generator {
     ir::Attributes axes(x.rank());
     std::iota(axes.begin(), axes.end(), 0);
     std::ranges::shuffle(axes, engine_);
-    Known result{op(Op::kPermute, {x.value}, axes), {}};
+    Known result{chance(25) ? op(Op::kTranspose, {widened(x).value}, axes)
+                            : op(Op::kPermute, {x.value}, axes),
+                 {}};
     for (const int64_t axis : axes) result.extents.push_back(x.extents[axis]);
     return result;
   }
@@ -397,7 +425,10 @@ class Generator {
 
   Known routine(Known x) {
     if (x.dtype() == bool_) x = cast(x, float32);
-    if (chance(30)) return {op(Op::kCumulativeSum, {x.value}, {below(x.rank())}), x.extents};
+    if (chance(40)) {
+      const Op kind = chance(50) ? Op::kCumulativeSum : Op::kCumulativeProduct;
+      return {op(kind, {x.value}, {below(x.rank())}), x.extents};
+    }
     if (chance(40)) {
       return {op(Op::kSearchSorted, {sorted(shaped(x.dtype(), {one_of(sizes_)}).value), x.value},
                  {below(2)}),

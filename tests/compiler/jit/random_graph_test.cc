@@ -43,10 +43,10 @@ void compare_with_eager(const codegen::Target& target, uint64_t first, uint64_t 
 
 TEST(RandomGraphs, HaveEachOpAtConstantSymbolicAndRunTimeExtents) {
   constexpr size_t kFirst = static_cast<size_t>(ir::Op::kSum);
-  constexpr size_t kLast = static_cast<size_t>(ir::Op::kReduceSegments);
+  constexpr size_t kLast = static_cast<size_t>(ir::Op::kTranspose);
   enum Extents : uint8_t { kConstant, kSymbolic, kRunTime };
   std::array<std::set<Extents>, kLast + 1> seen;
-  for (uint64_t seed = 0; seed < 300; ++seed) {
+  for (uint64_t seed = 0; seed < 1000; ++seed) {
     ir::walk(random_program(seed).graph.body, [&](const ir::Operation& operation) {
       if (operation.kind != ir::Kind::kPrimitive) return;
       const ir::Type& type =

@@ -17,13 +17,18 @@ namespace {
 using runtime::Array;
 using runtime::ArrayPtr;
 
-/// Calls `body` with a number of the C++ type that holds `dtype`.
+/// Calls `body` with a number of the C++ type that holds `dtype`, which is not narrow.
 template <class Body>
 auto with_type(DType dtype, Body body) {
   if (dtype == bool_) return body(bool{});
   if (dtype == int32) return body(int32_t{});
   if (dtype == int64) return body(int64_t{});
   return dtype == float32 ? body(float{}) : body(double{});
+}
+
+ArrayPtr cast(const ArrayPtr& array, DType dtype) {
+  if (array->type().dtype == dtype) return array;
+  return runtime::evaluate(runtime::Op::kCast, {{&array}}, {static_cast<int64_t>(dtype)});
 }
 
 ArrayPtr answer(int64_t id, const Arrays& operands, Arrays& log) {
@@ -103,13 +108,14 @@ class Interpreter {
   ArrayPtr filled(ir::Type type, int64_t bits) const {
     type.extents = bind(type.extents);
     std::ranges::replace(type.extents, runtime::kDynamic, 0);
+    const DType dtype = std::exchange(type.dtype, runtime::widened(type.dtype));
     ArrayPtr array = Array::allocate(type);
     with_type(type.dtype, [&]<class T>(T) {
       const T value = std::is_floating_point_v<T> ? static_cast<T>(std::bit_cast<double>(bits))
                                                   : static_cast<T>(bits);
       std::fill_n(reinterpret_cast<T*>(array->data()), array->numel(), value);
     });
-    return array;
+    return cast(array, dtype);
   }
 
   std::unordered_map<const ir::Value*, ArrayPtr> arrays_;
@@ -137,12 +143,15 @@ testing::AssertionResult same_arrays(const Arrays& actual, const Arrays& expecte
            << actual.size() << " arrays, not " << expected.size() << ", in " << what;
   }
   for (size_t i = 0; i < expected.size(); ++i) {
-    const Array& a = *actual[i];
-    const Array& b = *expected[i];
-    auto same = a.type() == b.type()
-                    ? with_type(a.type().dtype, [&]<class T>(T) { return same_elements<T>(a, b); })
-                    : testing::AssertionFailure() << "the type is " << to_string(a.type())
-                                                  << ", not " << to_string(b.type());
+    const ir::Type& type = actual[i]->type();
+    const DType wide = runtime::widened(type.dtype);
+    const auto compare = [&]<class T>(T) {
+      return same_elements<T>(*cast(actual[i], wide), *cast(expected[i], wide));
+    };
+    auto same = type == expected[i]->type() ? with_type(wide, compare)
+                                            : testing::AssertionFailure()
+                                                  << "the type is " << to_string(type) << ", not "
+                                                  << to_string(expected[i]->type());
     if (!same) return same << " in array " << i << " of " << what;
   }
   return testing::AssertionSuccess();
@@ -214,12 +223,12 @@ ArrayPtr integer(int64_t value) {
 
 ArrayPtr random_array(const ir::Type& type, uint64_t seed, bool wild) {
   std::mt19937_64 engine(seed);
-  ArrayPtr array = Array::allocate(type);
-  with_type(type.dtype, [&]<class T>(T) {
+  const ArrayPtr array = Array::allocate({runtime::widened(type.dtype), type.extents});
+  with_type(array->type().dtype, [&]<class T>(T) {
     std::generate_n(reinterpret_cast<T*>(array->data()), array->numel(),
                     [&] { return random_element<T>(engine, wild); });
   });
-  return array;
+  return cast(array, type.dtype);
 }
 
 }  // namespace dy2st::jit::test

@@ -59,6 +59,8 @@ TEST(LoopInvariants, OnlySafeWorkPassesACheckThatStays) {
                                 cond %a { check %d {0} "" yield } else { yield }
                                 check %c {1} ""
                                 %x = take %v, %i {0} : float32[]
+                                %j = broadcast %i {1} : int64[1]
+                                %t = take_along %v, %j {0} : float32[1]
                                 %s = slice %v, %i {?, 1, 1} : float32[1]
                                 %y = exp %s : float32[1]
                                 %z = add %any, %v : float32[6] )";
