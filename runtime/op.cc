@@ -124,6 +124,7 @@ constexpr std::array kTable = {
     routine(Op::kProduct, "product", rules::sum, kernels::product),
     routine(Op::kCumulativeProduct, "cumulative_product", rules::cumulative_sum,
             kernels::cumulative_product),
+    routine(Op::kNormalize, "normalize", rules::normalize, kernels::normalize),
     routine(Op::kTranspose, "transpose", rules::permute, kernels::transpose),
     routine(Op::kConvolve, "convolve", rules::convolve, kernels::convolve, kConvolvedExtents),
     routine(Op::kPool, "pool", rules::pool, kernels::pool, kPooledExtents),

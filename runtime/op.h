@@ -55,8 +55,8 @@ enum class Op : uint8_t {
   kFormula,  // {index in runtime/math/formulas.h}. One to three float operands.
 
   // Elementwise, with C++'s meaning, for host numbers. Unsigned values are held in the signed dtype
-  // of their width. A divisor of 0 gives 0, lowest / -1 wraps, and shift counts are modulo the
-  // width.
+  // of their width. A divisor of 0 gives 0, lowest / -1 wraps, and a shift count that is
+  // negative, or at least the width, shifts every bit out.
   kTruncDivide,
   kTruncMod,
   kUnsignedDivide,
@@ -114,9 +114,11 @@ enum class Op : uint8_t {
                     // the lowest and the highest finite value. int32 is summed as int64.
   kProduct,         // (x) {axis}, which the result drops. No bools.
   kCumulativeProduct,  // (x) {axis}. No bools.
-  kTranspose,          // (x) {axes...}: kPermute as a copy, which beats gathering its elements.
-  kConvolve,  // (x, weights, perhaps bias) {see runtime/windows.h}. Channels are last. No bools.
-  kPool,      // (x) {see runtime/windows.h}: kSum or kMax of windows. Channels are last. No bools.
+  kNormalize,  // (x, epsilon of rank 0, gain, bias) {centres}: layer norm along the last axis. The
+  // last two have its extent, or rank 0.
+  kTranspose,  // (x) {axes...}: kPermute as a copy, which beats gathering its elements.
+  kConvolve,   // (x, weights, perhaps bias) {see runtime/windows.h}. Channels are last. No bools.
+  kPool,       // (x) {see runtime/windows.h}: kSum or kMax of windows. Channels are last. No bools.
 };
 
 using Attributes = absl::InlinedVector<int64_t, 6>;

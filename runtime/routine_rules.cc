@@ -136,6 +136,16 @@ Type reduce_segments(Op op, Operands operands, const Attributes& attributes) {
   return use.addressable(is(Op::kSum) ? std::max(dtype, int64) : dtype, std::move(extents));
 }
 
+Type normalize(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require_counts(4, 1);
+  const DType dtype = use.common_dtype(operands, kFloats);
+  use.require(operands[0]->rank() > 0 && operands[1]->rank() == 0, "the ranks do not fit");
+  for (const Type* vector : operands.subspan(2))
+    use.require_fills({dtype, {operands[0]->extents.back()}}, *vector);
+  return *operands[0];
+}
+
 Type convolve(Op op, Operands operands, const Attributes& attributes) {
   const Use use(op, operands, attributes);
   const size_t tensors = operands.size() - std::ranges::count(attributes, kDynamic);

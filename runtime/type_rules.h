@@ -22,6 +22,6 @@ Rule take, put, concat, nonzero, matmul;
 Rule sort, argsort, search_sorted, take_along, scatter;
 Rule eliminate, solve_triangular, cholesky, determinant;
 Rule cumulative_sum, reduce_segments;
-Rule convolve, pool;
+Rule normalize, convolve, pool;
 
 }  // namespace dy2st::runtime::rules

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -33,6 +34,7 @@ namespace math = runtime::math;
 namespace intrinsic = llvm::Intrinsic;
 
 Value* extremum(Code& code, Op op, Value* a, Value* b);
+Value* call_libm(Code& code, int64_t index, DType dtype, Operands operands);
 Value* transcendental(Code& code, Op op, DType dtype, Operands operands);
 
 /// The policy of runtime/math/policy.h, on LLVM values of one float type.
@@ -61,10 +63,20 @@ class FloatOps {
   Value* fmod(Value* a, Value* b) {
     Value* quick = dtype() == float32 ? math::quick_fmod<float>(*this, a, b)
                                       : math::quick_fmod<double>(*this, a, b);
+    const auto functions = runtime::libm_functions();
+    const auto* exact =
+        std::to_address(std::ranges::find(functions, "fmod", &runtime::LibmFunction::name));
+    // A call, since LLVM would hoist its own remainder out of the branch.
+    return replace_nans(
+        quick, [&] { return call_libm(*code_, exact - functions.data(), dtype(), {a, b}); });
+  }
+
+  /// Runs `slow` only if some lane of `quick` is NaN.
+  Value* replace_nans(Value* quick, llvm::function_ref<Value*()> slow) {
     llvm::AllocaInst* result = code_->variable(quick);
     Value* failed = is_nan(quick);
-    code_->branch(lanes_of(a) == 1 ? failed : code_->CreateOrReduce(failed),
-                  [&] { code_->CreateStore(code_->CreateFRem(a, b), result); });
+    code_->branch(lanes_of(quick) == 1 ? failed : code_->CreateOrReduce(failed),
+                  [&] { code_->CreateStore(select(failed, slow(), quick), result); });
     return code_->retire(result);
   }
 
@@ -193,11 +205,15 @@ Value* unsigned_cast(Code& code, Value* x, DType to) {
 Value* transcendental(Code& code, Op op, DType dtype, Operands operands) {
   FloatOps ops(code, operands[0]->getType());
   Value* x = operands[0];
+  const auto by_sleef = [&] {
+    return call_sleef(code, math::sleef_index(runtime::info(op).name), dtype, operands);
+  };
   if (math::has_polynomial(op, dtype)) {
-    return dtype == float32 ? math::by_polynomial<float>(op, ops, x)
-                            : math::by_polynomial<double>(op, ops, x);
+    Value* quick = dtype == float32 ? math::by_polynomial<float>(op, ops, x)
+                                    : math::by_polynomial<double>(op, ops, x);
+    return math::is_partial(op) ? ops.replace_nans(quick, by_sleef) : quick;
   }
-  Value* result = call_sleef(code, math::sleef_index(runtime::info(op).name), dtype, operands);
+  Value* result = by_sleef();
   if (op != Op::kPow) return result;
   Value* square = ops.mul(x, x);
   return ops.select(ops.equal(operands[1], ops.constant(2)), square, result);
@@ -352,7 +368,11 @@ Value* integer_pow(Code& code, Value* base, Value* exponent) {
 
 Value* integer_op(Code& code, Op op, DType dtype, Value* a, Value* b) {
   const bool is_signed = dtype != bool_;
-  const auto count = [&] { return code.CreateAnd(b, b->getType()->getScalarSizeInBits() - 1); };
+  Value* top_bit = llvm::ConstantInt::get(b->getType(), b->getType()->getScalarSizeInBits() - 1);
+  const auto unless_too_far = [&](Value* shifted) {
+    return code.CreateSelect(code.CreateICmpULE(b, top_bit), shifted,
+                             llvm::Constant::getNullValue(a->getType()));
+  };
   switch (op) {
     case Op::kNegate:
       return code.CreateNeg(a);
@@ -396,11 +416,11 @@ Value* integer_op(Code& code, Op op, DType dtype, Value* a, Value* b) {
     case Op::kUnsignedLess:
       return code.CreateICmpULT(a, b);
     case Op::kShiftLeft:
-      return code.CreateShl(a, count());
+      return unless_too_far(code.CreateShl(a, b));
     case Op::kShiftRight:
-      return code.CreateAShr(a, count());
+      return code.CreateAShr(a, code.CreateBinaryIntrinsic(intrinsic::umin, b, top_bit));
     case Op::kUnsignedShiftRight:
-      return code.CreateLShr(a, count());
+      return unless_too_far(code.CreateLShr(a, b));
     default:
       unsupported(op);
   }

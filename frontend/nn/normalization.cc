@@ -2,11 +2,9 @@
 
 #include "dy2st/nn.h"
 #include "dy2st/ops/elementwise.h"
-#include "dy2st/ops/reductions.h"
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
-#include "frontend/tensor/tiles.h"
 
 namespace dy2st::nn {
 namespace {
@@ -23,10 +21,6 @@ Tensor parameter(const Call& call, const char* name, const Tensor& given, const 
   return ops::cast(ops::flattened(given), runtime::widened(ops::floating(x.dtype())));
 }
 
-Tensor multiply_add(const Call& call, const Tensor& x, const Tensor& factor, const Tensor& offset) {
-  return ops::formula<ops::formulas::MultiplyAdd>(call, x.dtype(), x, factor, offset);
-}
-
 void require_epsilon(const Call& call, double epsilon) {
   call.require(epsilon >= 0, "epsilon must not be negative or NaN");
 }
@@ -41,22 +35,18 @@ Tensor normalize_rows(std::string_view name, const Tensor& x, const Tensor& gain
   const Dims row(dims.end() - axes, dims.end());
   const Tensor factor = parameter(call, "the gain", gain, row, x);
   const Tensor offset = parameter(call, "the bias", bias, row, x);
-  const auto normalize = [&](const Tensor& rows) {
-    Tensor result = centres ? rows - mean(rows, -1, true) : rows;
-    result *= 1 / sqrt(mean(square(result), -1, true) + epsilon);
-    if (factor.defined() && offset.defined()) return multiply_add(call, result, factor, offset);
-    if (factor.defined()) result *= factor;
-    if (offset.defined()) result += offset;
-    return result;
-  };
-  const auto in_tiles = [&](const Tensor& rows) {
-    return ops::in_tiles(rows, 1,
-                         [&](const Tensor& tile) { return ops::in_float(tile, normalize); });
-  };
-  if (axes == 1) return in_tiles(x);
   Dims merged(dims.begin(), dims.end() - axes);
   merged.push_back(ops::count_of(row));
-  return ops::reshaped(in_tiles(ops::reshaped(x, merged)), dims);
+  const auto normalize = [&](const Tensor& rows) {
+    const auto number = [&](double value) { return ops::constant(value, rows.dtype()); };
+    // Adding -0 changes nothing, not even a zero's sign.
+    return ops::primitive(ops::Op::kNormalize,
+                          {rows, number(epsilon), factor.defined() ? factor : number(1),
+                           offset.defined() ? offset : number(-0.0)},
+                          {centres ? 1 : 0});
+  };
+  if (axes == 1) return ops::in_float(x, normalize);
+  return ops::reshaped(ops::in_float(ops::reshaped(x, merged), normalize), dims);
 }
 
 }  // namespace
@@ -79,8 +69,9 @@ Tensor batch_norm(const Tensor& x, const Tensor& mean, const Tensor& variance, c
   dims.resize(x.ndim() - axis, 1);
   factor = ops::reshaped(factor, dims);
   offset = ops::reshaped(offset, dims);
-  return ops::in_float(
-      x, [&](const Tensor& values) { return multiply_add(call, values, factor, offset); });
+  return ops::in_float(x, [&](const Tensor& values) {
+    return ops::formula<ops::formulas::MultiplyAdd>(call, values.dtype(), values, factor, offset);
+  });
 }
 
 Tensor layer_norm(const Tensor& x, const Tensor& gain, const Tensor& bias, double epsilon) {

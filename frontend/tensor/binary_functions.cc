@@ -1,7 +1,6 @@
 // Elementwise functions of two operands that are more than one arithmetic primitive.
 #include <optional>
 #include <string_view>
-#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "dy2st/ops/elementwise.h"
@@ -9,7 +8,6 @@
 #include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
 #include "frontend/tensor/primitives.h"
-#include "frontend/tensor/tiles.h"
 #include "runtime/math/sleef.h"
 
 namespace dy2st {
@@ -42,20 +40,8 @@ Tensor shift(std::string_view name, Op op, const Operand& x, const Operand& coun
   const Call call(name, x, count);
   const DType dtype = ops::promote({&x, &count});
   if (!runtime::is_integer(dtype)) call.fail("the operands must be integers");
-  const int bits = dtype_info(dtype).bits;
-  const staged::Number& number = count.scalar().number();
-  if (count.tensor() == nullptr && number.known() && std::cmp_less(number.bits(), bits)) {
-    return combine(call, x, count, dtype,
-                   [&](const Tensor& a, const Tensor& b) { return primitive(op, {a, b}); });
-  }
-  const auto shifted = [&](const Tensor& values, const Tensor& counts) {
-    const Tensor is_within = primitive(Op::kUnsignedLess, {counts, ops::constant(bits, dtype)});
-    if (op == Op::kShiftLeft) return where(is_within, primitive(op, {values, counts}), 0);
-    // An unsigned dtype is shifted as a wider one.
-    return primitive(op, {values, where(is_within, counts, dtype == uint8 ? bits : bits - 1)});
-  };
   return combine(call, x, count, dtype,
-                 [&](const Tensor& a, const Tensor& b) { return ops::in_tiles(a, b, shifted); });
+                 [&](const Tensor& a, const Tensor& b) { return primitive(op, {a, b}); });
 }
 
 }  // namespace

@@ -10,9 +10,12 @@
 
 namespace dy2st::runtime::math {
 
+/// Whether SLEEF has to fill in where the polynomial gives NaN.
+constexpr bool is_partial(Op op) { return op == Op::kSin || op == Op::kCos; }
+
 constexpr bool has_polynomial(Op op, DType dtype) {
   return op == Op::kExp || op == Op::kLog || op == Op::kLog1p ||
-         (dtype == float32 && (op == Op::kTanh || op == Op::kErf));
+         (dtype == float32 && (op == Op::kTanh || op == Op::kErf || is_partial(op)));
 }
 
 template <class T, class Ops, class Float>
@@ -20,6 +23,8 @@ Float by_polynomial(Op op, Ops& ops, Float x) {
   if constexpr (std::is_same_v<T, float>) {
     if (op == Op::kTanh) return tanh(ops, x);
     if (op == Op::kErf) return erf(ops, x);
+    if (op == Op::kSin) return sin(ops, x);
+    if (op == Op::kCos) return cos(ops, x);
   }
   if (op == Op::kExp) return exp<T>(ops, x);
   return op == Op::kLog ? log<T>(ops, x) : log1p<T>(ops, x);

@@ -128,7 +128,12 @@ struct VectorLoop {
   template <Op Primitive>
   static Vec transcendental(Vec x) {
     if constexpr (const L ops; math::has_polynomial(Primitive, dtype_of<T>)) {
-      return math::by_polynomial<T>(Primitive, ops, x);
+      const Vec quick = math::by_polynomial<T>(Primitive, ops, x);
+      if constexpr (math::is_partial(Primitive)) {
+        if (L::has_nan(quick)) [[unlikely]]
+          return L::select(L::equal(quick, quick), quick, sleef<Primitive>(x));
+      }
+      return quick;
     } else {
       return sleef<Primitive>(x);
     }
@@ -215,9 +220,9 @@ class ElementwiseLoops {
       // clang-format off
       switch (op) {
         case Op::kUnsignedLess: return kPlain<plain::less<Wrapping<T>>>;
-        case Op::kShiftLeft: return kPlain<plain::shift_left<Wrapping<T>>>;
-        case Op::kShiftRight: return kPlain<plain::shift_right<T>>;
-        case Op::kUnsignedShiftRight: return kPlain<plain::shift_right<Wrapping<T>>>;
+        case Op::kShiftLeft: return kPlain<plain::shift<true, Wrapping<T>>>;
+        case Op::kShiftRight: return kPlain<plain::shift<false, T>>;
+        case Op::kUnsignedShiftRight: return kPlain<plain::shift<false, Wrapping<T>>>;
         default: break;
       }
       // clang-format on

@@ -91,12 +91,14 @@ struct Lanes {
     }
   }
 
+  static bool has_nan(Vec a) {
+    using Masks = Lanes<Target, Int>;
+    return Masks::template fold<Masks::maximum>(equal(a, a)) == 0;
+  }
   static Vec fmod(Vec a, Vec b) {
     const Lanes ops;
     const Vec quick = math::quick_fmod<T>(ops, a, b);
-    return Lanes<Target, Int>::template fold<Lanes<Target, Int>::minimum>(~equal(quick, quick)) == 0
-               ? quick
-               : slow_fmod(a, b);
+    return has_nan(quick) ? slow_fmod(a, b) : quick;
   }
 
   static Ints less(Vec a, Vec b) { return a < b; }

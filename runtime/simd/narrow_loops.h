@@ -74,6 +74,8 @@ RunKernel find_byte_loop(Op op) {
     case Op::kLessEqual: return PlainLoop<Target, &plain::less_equal<Byte>>::run;
     case Op::kMaximum: return PlainLoop<Target, &plain::maximum<Byte>>::run;
     case Op::kMinimum: return PlainLoop<Target, &plain::minimum<Byte>>::run;
+    case Op::kShiftLeft: return PlainLoop<Target, &plain::shift<true, uint8_t>>::run;
+    case Op::kShiftRight: return PlainLoop<Target, &plain::shift<false, Byte>>::run;
     case Op::kAnd: case Op::kOr: case Op::kXor: case Op::kEqual: case Op::kNotEqual: case Op::kSelect:
       return ElementwiseLoops<Target, Bool>::find(op, bool_);
     default: return nullptr;

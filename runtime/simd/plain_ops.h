@@ -56,9 +56,23 @@ template <class T> Bool equal(T a, T b) { return a == b; }
 template <class T> Bool not_equal(T a, T b) { return a != b; }
 template <class T> Bool less(T a, T b) { return a < b; }
 template <class T> Bool less_equal(T a, T b) { return a <= b; }
-template <class T> T shift_left(T a, T count) { return a << (count & T{(8 * sizeof(T)) - 1}); }
-template <class T> T shift_right(T a, T count) { return a >> (count & T{(8 * sizeof(T)) - 1}); }
 // clang-format on
+
+/// Vectors cannot shift bytes by different counts, so those move by one bit of the count at a time.
+template <bool kLeft, class T>
+T shift(T a, T count) {
+  constexpr Wrapping<T> kTop = (8 * sizeof(T)) - 1;
+  const auto wanted = static_cast<Wrapping<T>>(count);
+  const Wrapping<T> steps = wanted < kTop ? wanted : kTop;
+  if constexpr (sizeof(T) == 1) {
+    a = (steps & 4) != 0 ? static_cast<T>(kLeft ? a << 4 : a >> 4) : a;
+    a = (steps & 2) != 0 ? static_cast<T>(kLeft ? a << 2 : a >> 2) : a;
+    a = (steps & 1) != 0 ? static_cast<T>(kLeft ? a << 1 : a >> 1) : a;
+  } else {
+    a = kLeft ? a << steps : a >> steps;
+  }
+  return std::is_signed_v<T> ? a : a & static_cast<T>(-static_cast<T>(wanted <= kTop));
+}
 
 /// Vectors have no integer division, but a double holds any such quotient closely enough. It has
 /// no branch, which would keep the loop from being vectorised.

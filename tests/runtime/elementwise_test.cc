@@ -167,8 +167,8 @@ void expect_integer_edges() {
   EXPECT_TRUE(gives<T>(Op::kUnsignedDivide, {{-1, 5, 5}, {2, -1, 0}}, {kHigh, 0, 0}));
   EXPECT_TRUE(gives<T>(Op::kUnsignedMod, {{-1, 5, 5}, {2, -1, 0}}, {1, 5, 0}));
   EXPECT_TRUE((gives<T, Bool>(Op::kUnsignedLess, {{-1, 5}, {2, -1}}, {0, 1})));
-  EXPECT_TRUE(gives<T>(Op::kShiftLeft, {{1, 3}, {-1, kWidth + 1}}, {kLow, 6}));
-  EXPECT_TRUE(gives<T>(Op::kShiftRight, {{-8, 8}, {1, kWidth}}, {-4, 8}));
+  EXPECT_TRUE(gives<T>(Op::kShiftLeft, {{1, 3, 3}, {kWidth - 1, -1, kWidth}}, {kLow, 0, 0}));
+  EXPECT_TRUE(gives<T>(Op::kShiftRight, {{-8, 8, -8}, {1, kWidth, -1}}, {-4, 0, -1}));
   EXPECT_TRUE(gives<T>(Op::kUnsignedShiftRight, {{-1}, {1}}, {kHigh}));
   EXPECT_TRUE(
       gives<T>(Op::kPow, {{-3, 0, 2, 2, 1}, {3, 0, kWidth - 1, kWidth, -1}}, {-27, 1, kLow, 0, 0}));

@@ -122,6 +122,13 @@ Number record_binary(Operator op, const Number& a, const Number& b) {
   const Kind kind = a.kind();
   const bool no_sign = kind == Kind::kU32 || kind == Kind::kU64;
   const auto same = [&](Op primitive) { return record(primitive, kind, {&a, &b}); };
+  // C++ leaves a count beyond the width undefined, and processors take it modulo the width.
+  const auto shift = [&](Op primitive) {
+    const Number top_bit = convert(Number::of((8 * trace::size_of(kind)) - 1), b.kind());
+    const Number count = b.known() ? Number(b.kind(), b.bits() & top_bit.bits())
+                                   : record(Op::kAnd, b.kind(), {&b, &top_bit});
+    return record(primitive, kind, {&a, &count});
+  };
   switch (op) {
     case Operator::kAdd:
       return same(Op::kAdd);
@@ -135,9 +142,9 @@ Number record_binary(Operator op, const Number& a, const Number& b) {
     case Operator::kRem:
       return same(no_sign ? Op::kUnsignedMod : Op::kTruncMod);
     case Operator::kShl:
-      return same(Op::kShiftLeft);
+      return shift(Op::kShiftLeft);
     case Operator::kShr:
-      return same(no_sign ? Op::kUnsignedShiftRight : Op::kShiftRight);
+      return shift(no_sign ? Op::kUnsignedShiftRight : Op::kShiftRight);
     case Operator::kAnd:
       return same(Op::kAnd);
     case Operator::kOr:
