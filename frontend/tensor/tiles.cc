@@ -99,21 +99,4 @@ Tensor in_tiles(const Tensor& x, int row_axes, absl::FunctionRef<Tensor(const Te
   return Tensor(detail::Handle(std::move(result)));
 }
 
-Tensor in_tiles(const Tensor& a, const Tensor& b,
-                absl::FunctionRef<Tensor(const Tensor&, const Tensor&)> function) {
-  if (b.ndim() == 0) return in_tiles(a, 0, [&](const Tensor& tile) { return function(tile, b); });
-  const ArrayPtr* first = tiled_array(a);
-  const ArrayPtr* second = tiled_array(b);
-  if (first == nullptr || second == nullptr || type_of(a).extents != type_of(b).extents ||
-      !(*first)->is_contiguous() || !(*second)->is_contiguous()) {
-    return function(a, b);
-  }
-  const Rows left(*first, 0);
-  const Rows right(*second, 0);
-  return Tensor(
-      detail::Handle(join_tiles(left, type_of(a).extents, [&](int64_t start, int64_t count) {
-        return function(left.tile(start, count), right.tile(start, count));
-      })));
-}
-
 }  // namespace dy2st::ops

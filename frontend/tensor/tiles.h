@@ -13,8 +13,4 @@ namespace dy2st::ops {
 /// error would name the tile.
 Tensor in_tiles(const Tensor& x, int row_axes, absl::FunctionRef<Tensor(const Tensor&)> function);
 
-/// The same for an elementwise function of two operands.
-Tensor in_tiles(const Tensor& a, const Tensor& b,
-                absl::FunctionRef<Tensor(const Tensor&, const Tensor&)> function);
-
 }  // namespace dy2st::ops

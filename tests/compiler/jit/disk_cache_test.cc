@@ -131,7 +131,7 @@ TEST_F(Disk, CodeIsKeyedByGraphAndProcessorButNotByLine) {
     const ir::Graph graph =
         ir::parse("graph() { %c = constant " + constant +
                   " : float32[] loc(\"a.cc\":" + std::to_string(line) + ") yield %c }");
-    find_or_compile(graph, target, [&] {
+    find_or_compile(graph, target, true, [&] {
       ++compiles;
       return compile(graph, host_target(), Format::kObject);
     });
