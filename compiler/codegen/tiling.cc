@@ -51,17 +51,21 @@ int64_t round_up(int64_t n) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(n)));
 }
 
-/// Of the narrowest numbers that the nest streams. Bools are masks, and take any width.
+/// Of the narrowest numbers that the nest streams, which count as 4 unless all are bytes. Bools are
+/// masks, and take any width.
 int64_t element_bytes(const Nest& nest, const Placements& placements) {
   bool wide = false;
   bool narrow = false;
+  bool only_bytes = !nest.reduction;
   const auto note = [&](const ir::Value* value) {
     if (value->type.dtype == bool_ || value->type.rank() == 0) return;
     (runtime::size_of(value->type.dtype) == 8 ? wide : narrow) = true;
+    only_bytes &= runtime::size_of(value->type.dtype) == 1;
   };
   for (const Output& output : nest.outputs) note(output.sources[0].value);
   const Reads reads(nest, placements);
   for (const Read& read : reads.all()) note(read.value);
+  if (narrow && only_bytes) return 1;
   return wide && !narrow ? 8 : 4;
 }
 

@@ -93,10 +93,19 @@ struct Sign : Traits<1, 4> {
   }
 };
 
+// A NaN's sign is not the same in both modes, so these two take it to be positive.
+
+struct Copysign : Traits<2, 4> {
+  template <class R>
+  static R of(R x, R sign) {
+    return x.signed_as(sign.where(sign.equals(sign), 0));
+  }
+};
+
 struct Signbit : Traits<1, 2, true> {
   template <class R>
   static auto of(R x) {
-    return x.of(1).signed_as(x) < 0;
+    return Copysign::of(x.of(1), x) < 0;
   }
 };
 
@@ -127,13 +136,6 @@ struct Round : Traits<1, 6> {
     constexpr double kWhole = detail::kLeastInteger<typename R::Element>;
     const R size = x.abs();
     return ((size + kWhole) - kWhole).where(size < kWhole, size).signed_as(x);
-  }
-};
-
-struct Copysign : Traits<2, 2> {
-  template <class R>
-  static R of(R x, R sign) {
-    return x.signed_as(sign);
   }
 };
 

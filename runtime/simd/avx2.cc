@@ -22,6 +22,9 @@ struct Avx2 {
   static __m256 floor(__m256 a) { return _mm256_floor_ps(a); }
   static __m256d floor(__m256d a) { return _mm256_floor_pd(a); }
 
+  static bool has_nan(__m256 a) {
+    return _mm256_movemask_ps(_mm256_cmp_ps(a, a, _CMP_UNORD_Q)) != 0;
+  }
   static __m256 from_float16(Vector<uint16_t, 16> a) {
     return _mm256_cvtph_ps(__builtin_bit_cast(__m128i, a));
   }

@@ -23,6 +23,7 @@ struct Avx512 {
   static __m512 floor(__m512 a) { return _mm512_floor_ps(a); }
   static __m512d floor(__m512d a) { return _mm512_floor_pd(a); }
 
+  static bool has_nan(__m512 a) { return _mm512_cmp_ps_mask(a, a, _CMP_UNORD_Q) != 0; }
   static __m512 from_float16(Vector<uint16_t, 32> a) {
     return _mm512_maskz_cvtph_ps(0xffff, __builtin_bit_cast(__m256i, a));
   }

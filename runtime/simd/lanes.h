@@ -92,8 +92,12 @@ struct Lanes {
   }
 
   static bool has_nan(Vec a) {
-    using Masks = Lanes<Target, Int>;
-    return Masks::template fold<Masks::maximum>(equal(a, a)) == 0;
+    if constexpr (requires { Target::has_nan(a); }) {
+      return Target::has_nan(a);
+    } else {
+      using Masks = Lanes<Target, Int>;
+      return Masks::template fold<Masks::maximum>(equal(a, a)) == 0;
+    }
   }
   static Vec fmod(Vec a, Vec b) {
     const Lanes ops;

@@ -6,7 +6,7 @@
 //   kVectorBytes, kTileVectors        the vector's size, and how many span a product's tile
 //   fma, sqrt, floor                  on vectors of float and of double
 //   load_partial, store_partial       the first bytes of a vector; a load gives 0 for the others
-//   from_float16, to_float16          only if the processor has them
+//   from_float16, to_float16, has_nan only where the processor has an instruction
 //
 // Compilers do not carry the switch into lambdas, so no lambda there may touch a vector.
 #pragma once

@@ -60,8 +60,8 @@ TEST(TypeRules, ElementwiseOpsNeitherBroadcastNorPromote) {
   EXPECT_EQ(outcome(Op::kNot, {floats({})}), "not(float32[]): takes only bools and integers");
   EXPECT_EQ(outcome(Op::kSelect, {floats({}), floats({}), floats({})}),
             "select(float32[], float32[], float32[]): the condition must be bool");
-  EXPECT_EQ(outcome(Op::kCast, {floats({})}, {5}),
-            "cast(float32[]) {5}: the attribute is not a dtype");
+  EXPECT_EQ(outcome(Op::kCast, {floats({})}, {9}),
+            "cast(float32[]) {9}: the attribute is not a dtype");
   EXPECT_EQ(outcome(Op::kLibm, {floats({})}, {-1}),
             "libm(float32[]) {-1}: there is no such function");
 }

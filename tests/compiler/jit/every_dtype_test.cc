@@ -85,7 +85,7 @@ TEST(EveryDType, GivesTheSameBitsOnEachInstructionSet) {
 }
 
 TEST(EveryDType, TheQuickRemainderIsExact) {
-  std::mt19937 engine(4);
+  std::mt19937 engine(4);  // NOLINT(bugprone-random-generator-seed): the test is repeatable.
   std::uniform_real_distribution<float> uniform(-2, 2);
   std::vector<float> a;
   std::vector<float> b;

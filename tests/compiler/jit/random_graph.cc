@@ -27,13 +27,6 @@ using runtime::kDynamic;
 
 constexpr int64_t kMostElements = 300'000;
 
-/// That sign is unspecified.
-bool shows_sign_of_nan(Op kind, const ir::Attributes& attributes) {
-  if (kind == Op::kLibm) return runtime::libm_functions()[attributes[0]].name == "copysign";
-  return kind == Op::kFormula && (attributes[0] == math::kFormulaIndex<math::formulas::Signbit> ||
-                                  attributes[0] == math::kFormulaIndex<math::formulas::Copysign>);
-}
-
 /// A value, and the extents that it will have when the program runs.
 struct Known {
   ir::Value* value = nullptr;
@@ -289,7 +282,8 @@ class Generator {
       attributes = {below(count)};
       arity = math::sleef_arity(attributes[0]);
     }
-    if (shows_sign_of_nan(kind, attributes)) return x;
+    // This would show the sign of a NaN, which is unspecified.
+    if (kind == Op::kLibm && runtime::libm_functions()[attributes[0]].name == "copysign") return x;
     for (DType dtype = x.dtype();; dtype = any_dtype()) {  // Until the op takes the dtype.
       if (kind == Op::kCast || kind == Op::kUnsignedCast)
         attributes = {static_cast<int64_t>(any_dtype())};

@@ -88,7 +88,7 @@ TEST(Conv, NamesWhatIsWrong) {
 
 // float64 takes the plain way, through products.
 TEST(Conv, EachWayAgreesOnRandomLayers) {
-  std::mt19937 engine(6);
+  std::mt19937 engine(6);  // NOLINT(bugprone-random-generator-seed): the test is repeatable.
   const auto between = [&](int low, int high) {
     return low + static_cast<int>(engine() % (high - low + 1));
   };

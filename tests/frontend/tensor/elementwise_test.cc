@@ -81,7 +81,7 @@ TEST(Elementwise, FunctionsOfOneFloat) {
             1e-15);
   EXPECT_OP((asinh(in[0])), ({tensor({0, 2})}), float64, {2}, {0, 1.4436354751788103}, 1e-15);
   EXPECT_OP((round(in[0])), ({tensor({-3, 2})}), int32, {2}, {-3, 2});
-  EXPECT_OP((signbit(in[0])), ({tensor({-0.0, 0.0})}), bool_, {2}, {1, 0});
+  EXPECT_OP((signbit(in[0])), ({tensor({-0.0, 0.0, -kNan})}), bool_, {3}, {1, 0, 0});
 }
 
 TEST(Elementwise, FunctionsOfTwoFloats) {
