@@ -46,6 +46,48 @@ bool may_run_user_code(const FunctionDecl* function) {
   return std::ranges::any_of(types, is_unsafe_in_template);
 }
 
+/// The elements of a vector, or of its allocator or iterator. Null for any other type.
+QualType element_of(QualType type) {
+  type = type.getNonReferenceType();
+  const std::vector<QualType> arguments = type_arguments(type);
+  if (is_std(type, {"allocator"})) return arguments[0];
+  if (is_std(type, {"__normal_iterator"})) return element_of(arguments[1]);
+  return is_std(type, {"vector"}) && is_std(arguments[1], {"allocator"}) ? arguments[0]
+                                                                         : QualType();
+}
+
+/// The type that a function of std::vector does no more than make, copy, assign and destroy. Null
+/// for one that may do more, as the comparisons and the member templates may.
+QualType only_stored_by(const FunctionDecl* function) {
+  if (const auto* method = dyn_cast<CXXMethodDecl>(function)) {
+    if (method->getPrimaryTemplate() != nullptr) return {};
+    return element_of(function->getASTContext().getCanonicalTagType(method->getParent()));
+  }
+  const auto is_iterator = [](const ParmVarDecl* parameter) {
+    return is_std(parameter->getType().getNonReferenceType(), {"__normal_iterator"});
+  };
+  if (!function->isOverloadedOperator() ||
+      !std::ranges::all_of(function->parameters(), is_iterator)) {
+    return {};
+  }
+  return element_of(function->getParamDecl(0)->getType());
+}
+
+/// Whether making, copying or assigning one could run some of the user's code.
+bool has_own_lifecycle(QualType type) {
+  const auto is_special = [](const Decl* member) {
+    const FunctionDecl* function = member->getAsFunction();
+    return function != nullptr && !function->isImplicit() &&
+           !function->getDeclName().isIdentifier();
+  };
+  return mentions(type, [&](const CXXRecordDecl* record) {
+    if (in_std(record) || in_library(record)) return false;
+    record = record->getDefinition();
+    return record == nullptr || !record->isAggregate() || record->hasInClassInitializer() ||
+           std::ranges::any_of(record->decls(), is_special);
+  });
+}
+
 /// Whether it can tell an object from a copy of it.
 bool sees_identity(const FunctionDecl* standard) {
   return name_of(standard) == "capacity" ||
@@ -127,7 +169,9 @@ bool Purity::allows_call(const FunctionDecl* function) {
         in_library(function)
             ? is_pure_library_function(function)
             : stops_program(function) || classify_standard(function) != Callee::kUnknown;
-    return is_known && !may_run_user_code(function) &&
+    const QualType stored = only_stored_by(function);
+    const bool only_stores = !stored.isNull() && is_value(stored) && !has_own_lifecycle(stored);
+    return is_known && (only_stores || !may_run_user_code(function)) &&
            (in_library(function) || !sees_identity(function));
   }
   if (function->isTrivial()) return true;

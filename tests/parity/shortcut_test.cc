@@ -123,6 +123,56 @@ TEST(Shortcuts, WhateverReachesAGlobalFollowsIt) {
   EXPECT_FOLLOWS(by_mutable_member, ++kCounter.value);
 }
 
+struct Layer {
+  Tensor apply(const Tensor& x) const { return x * gain; }
+  Tensor gain;
+};
+Tensor through_layers(const Tensor& x) {
+  std::vector<Layer> layers(2, {x});
+  layers.push_back({x + 1});
+  Tensor y = x;
+  for (const Layer& layer : layers) y = layer.apply(y);
+  return y;
+}
+
+struct Nested {
+  Settings settings;
+};
+Tensor by_inner_initialiser(const Tensor& x) {
+  return x * std::vector<Nested>(1)[0].settings.scale;
+}
+
+struct Assigned {
+  Assigned() = default;
+  Assigned(const Assigned&) = default;
+  Assigned& operator=(const Assigned& /*other*/) {
+    scale = global;
+    return *this;
+  }
+  float scale;
+};
+Tensor by_assignment(const Tensor& x) {
+  std::vector<Assigned> target(1);
+  const std::vector<Assigned> source(1);
+  target = source;
+  return x * target[0].scale;
+}
+
+struct Compared {
+  int unused;
+};
+bool operator==(Compared /*a*/, Compared /*b*/) { return static_cast<int>(global) % 2 == 0; }
+Tensor by_comparison(const Tensor& x) {
+  return x * static_cast<int>(std::vector<Compared>(1) == std::vector<Compared>(1));
+}
+
+TEST(Shortcuts, AVectorOfStructsTakesThemUnlessItRunsTheirCode) {
+  EXPECT_PURE(through_layers);
+  for (const auto function : {by_inner_initialiser, by_assignment, by_comparison}) {
+    EXPECT_FOLLOWS(function, ++global);
+  }
+}
+
 TEST(Shortcuts, WhateverReachesTheCallersStateFollowsIt) {
   float scale = 1;
   Tensor weights = f32({1, 2, 3});
