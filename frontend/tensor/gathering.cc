@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "dy2st/ops.h"
@@ -76,9 +77,16 @@ struct Rows {
     }
     for (int i = 0; i < depth; ++i) {
       const int axis = static_cast<int>(batch_axes) + i;
-      const Tensor coordinates = ops::checked_positions(
-          call, depth == 1 ? indices : ops::sliced(indices, last, i, 1), axis, extents[axis]);
-      positions = axis == 0 ? coordinates : (positions * extents[axis].operand()) + coordinates;
+      // A copy, which is faster to read twice than a strided view.
+      Tensor coordinates = ops::checked_positions(
+          call, depth == 1 ? indices : ops::sliced(indices, last, i, 1).copy(), axis,
+          extents[axis]);
+      if (axis == 0) {
+        positions = std::move(coordinates);
+      } else {
+        positions *= extents[axis].operand();
+        positions += coordinates;
+      }
       count = count * extents[axis];
     }
     positions = ops::reshaped(positions, tuples);

@@ -19,7 +19,7 @@ bool is_before(T a, T b) {
   return a < b || (std::isnan(b) && !std::isnan(a));
 }
 
-/// Compares the sorts of each row of a matrix with std::stable_sort.
+/// Compares the sorts of each row of a matrix with a comparison sort that keeps ties in order.
 template <class T>
 void expect_sorted_rows(const ArrayPtr& x, bool descending) {
   const int64_t length = x->type().extents[1];
@@ -29,9 +29,11 @@ void expect_sorted_rows(const ArrayPtr& x, bool descending) {
   for (const T* row = values.data(); row != values.data() + values.size(); row += length) {
     std::vector<int64_t>& order = orders.emplace_back(length);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](int64_t i, int64_t j) {
+    const auto precedes = [&](int64_t i, int64_t j) {
       return descending ? is_before(row[j], row[i]) : is_before(row[i], row[j]);
-    });
+    };
+    std::ranges::sort(
+        order, [&](int64_t i, int64_t j) { return i < j ? !precedes(j, i) : precedes(i, j); });
     for (const int64_t i : order) sorted.push_back(row[i]);
   }
   EXPECT_TRUE(holds(run(Op::kSort, {x}, {1, descending}), sorted)) << describe(x);
