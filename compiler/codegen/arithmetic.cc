@@ -53,6 +53,7 @@ class FloatOps {
   Value* mul(Value* a, Value* b) { return code_->CreateFMul(a, b); }
   Value* div(Value* a, Value* b) { return code_->CreateFDiv(a, b); }
   Value* fma(Value* a, Value* b, Value* c) { return code_->CreateFMA(a, b, c); }
+  Value* negate(Value* a) { return code_->CreateFNeg(a); }
   Value* abs(Value* a) { return code_->CreateUnaryIntrinsic(intrinsic::fabs, a); }
   Value* floor(Value* a) { return code_->CreateUnaryIntrinsic(intrinsic::floor, a); }
   Value* copysign(Value* size, Value* sign) { return code_->CreateCopySign(size, sign); }
@@ -240,10 +241,8 @@ Value* extremum(Code& code, Op op, Value* a, Value* b) {
   }
   FloatOps ops(code, a->getType());
   if (!greatest) return math::minimum(ops, a, b);
-  if (code.target().vector_bytes == 64) return math::maximum(ops, a, b);
-  // The same bits, in fewer instructions where there is no ternary logic.
-  Value* first = code.CreateFNeg(a);
-  return code.CreateFNeg(math::minimum(ops, first, code.CreateFNeg(b)));
+  return code.target().vector_bytes == 64 ? math::maximum<true>(ops, a, b)
+                                          : math::maximum<false>(ops, a, b);
 }
 
 template <class T, class Formula, size_t... kOperand>
@@ -273,7 +272,7 @@ Value* float_op(Code& code, Op op, DType dtype, Operands operands) {
   FloatOps ops(code, a->getType());
   switch (op) {
     case Op::kNegate:
-      return code.CreateFNeg(a);
+      return ops.negate(a);
     case Op::kAbs:
       return ops.abs(a);
     case Op::kFloor:

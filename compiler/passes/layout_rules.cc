@@ -41,7 +41,13 @@ Value* keep_channels_last(const Operation& operation, ir::Builder& builder) {
   const ir::Attributes* axes = nullptr;
   for (const Value* operand : operation.operands) {
     const Operation* turn = ir::produced_by(operand, Op::kPermute);
-    if (turn != nullptr && is_image(turn->operands[0])) axes = &turn->attributes;
+    if (turn == nullptr || !is_image(turn->operands[0])) {
+      // Turning an image that is already channels-last would only have to be undone.
+      if (is_image(operand) && operand->type.rank() != 0) return nullptr;
+      continue;
+    }
+    if (axes != nullptr && *axes != turn->attributes) return nullptr;
+    axes = &turn->attributes;
   }
   if (axes == nullptr) return nullptr;
   ir::Attributes back(axes->size());

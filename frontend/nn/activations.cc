@@ -5,7 +5,7 @@
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
-#include "frontend/tensor/tiles.h"
+#include "frontend/tensor/reduced_axes.h"
 
 namespace dy2st::nn {
 namespace {
@@ -49,19 +49,12 @@ Tensor hard_sigmoid(const Tensor& x, const Operand& slope, const Operand& offset
 }
 
 Tensor log_softmax(const Tensor& x, detail::Integer axis) {
-  const int from_end = x.ndim() - ops::Call("log_softmax", x).axis(axis, x.ndim());
-  const auto normalize = [&](const Tensor& v) {
-    const int position = v.ndim() - from_end;
-    ops::Dims kept = ops::dims_of(v);
-    kept[position] = 1;
-    const auto reduce = [&](ops::Op op, const Tensor& terms) {
-      return ops::reshaped(ops::primitive(op, {terms}, {position}), kept);
-    };
-    Tensor shifted = v - reduce(ops::Op::kMax, v);
-    return shifted -= log(reduce(ops::Op::kSum, exp(shifted)));
+  const ops::ReducedAxes axes({ops::Call("log_softmax", x).axis(axis, x.ndim())}, x.ndim());
+  const auto normalize = [&](const Tensor& values) {
+    Tensor shifted = values - axes.spread(axes.reduce(ops::Op::kMax, values));
+    return shifted -= axes.spread(log(axes.reduce(ops::Op::kSum, exp(shifted))));
   };
-  return ops::in_tiles(x, from_end,
-                       [&](const Tensor& tile) { return ops::in_float(tile, normalize); });
+  return axes.in_tiles(x, [&](const Tensor& tile) { return ops::in_float(tile, normalize); });
 }
 
 }  // namespace dy2st::nn

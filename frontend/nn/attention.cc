@@ -1,14 +1,16 @@
 #include <algorithm>
 #include <initializer_list>
 #include <limits>
-#include <numeric>
+
 #include <utility>
 
 #include "dy2st/nn.h"
 #include "dy2st/ops/elementwise.h"
+#include "dy2st/ops/manipulation.h"
 #include "dy2st/ops/products.h"
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/operands.h"
+#include "frontend/tensor/reduced_axes.h"
 #include "frontend/tensor/tiles.h"
 
 namespace dy2st::nn {
@@ -23,10 +25,9 @@ constexpr double kUnseen = -std::numeric_limits<double>::infinity();
 
 /// Along the last axis. A row with nothing to see gives zeros.
 Tensor weights_of(const Tensor& scores) {
-  Dims kept = ops::dims_of(scores);
-  kept.back() = 1;
+  const ops::ReducedAxes keys({scores.ndim() - 1}, scores.ndim());
   const auto reduce = [&](Op op, const Tensor& terms) {
-    return ops::reshaped(ops::primitive(op, {terms}, {scores.ndim() - 1}), kept);
+    return keys.spread(keys.reduce(op, terms));
   };
   Tensor weights = exp(scores - maximum(reduce(Op::kMax, scores), dtype_info(scores.dtype()).min));
   // The peak's own weight is 1.
@@ -38,7 +39,7 @@ Tensor masked(const Call& call, Tensor scores, const Tensor& mask, bool is_causa
   if (mask.defined()) {
     call.require(!runtime::is_integer(mask.dtype()), "the mask must hold bools or floats, not ",
                  to_string(mask.dtype()));
-    call.require_broadcast(ops::dims_of(mask), dims);
+    Call("attention's mask", mask).require_broadcast(ops::dims_of(mask), dims);
     if (mask.dtype() == bool_) {
       scores = where(mask, scores, kUnseen);
     } else {
@@ -58,11 +59,6 @@ Dims with_last(Dims dims, std::initializer_list<Dim> last) {
 }
 
 }  // namespace
-
-Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v,
-                 const AttentionOptions& options) {
-  return attention(q, k, v, Tensor(), options);
-}
 
 Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& mask,
                  const AttentionOptions& options) {
@@ -93,11 +89,9 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor
   const Tensor scale = options.scale
                            ? ops::constant(*options.scale, runtime::widened(dtype))
                            : 1 / sqrt(widened(ops::constant(ops::larger(queries.back(), 1))));
-  ops::Extents turned(rank);
-  std::iota(turned.begin(), turned.end(), 0);
-  std::swap(turned[rank - 2], turned[rank - 1]);
+
   Tensor scores = ops::reshaped(
-      matmul(ops::reshaped(widened(q) * scale, grouped), ops::permuted(widened(k), turned)),
+      matmul(ops::reshaped(widened(q) * scale, grouped), matrix_transpose(widened(k))),
       with_last(queries, {keys.end()[-2]}));
   const Tensor weights =
       ops::in_tiles(masked(call, std::move(scores), mask, options.causal), 1, weights_of);

@@ -29,7 +29,10 @@ Dim spread_extent(const Call& call, const Slider& slider, const Dim& extent, con
                   int64_t extra) {
   const Dim reach = slider.span(taps);
   call.require(extent <= INT64_MAX / 4 / slider.stride(), "the result is too large");
-  if (slider.keeps_extent()) return (extent * slider.stride()) + extra;
+  if (slider.keeps_extent()) {
+    call.require(extra == 0, "output_padding cannot be combined with `same` padding");
+    return extent * slider.stride();
+  }
   const Dim spread =
       ((extent - 1) * slider.stride()) + reach + (extra - slider.before() - slider.after());
   call.require(spread >= 0, "the padding is wider than the result");
@@ -81,17 +84,9 @@ Tensor convolve(std::string_view name, const Tensor& x, const Tensor& weights, c
 
 }  // namespace
 
-Tensor conv(const Tensor& x, const Tensor& weights, const ConvOptions& options) {
-  return conv(x, weights, Tensor(), options);
-}
-
 Tensor conv(const Tensor& x, const Tensor& weights, const Tensor& bias,
             const ConvOptions& options) {
   return convolve("conv", x, weights, bias, options, false);
-}
-
-Tensor conv_transpose(const Tensor& x, const Tensor& weights, const ConvOptions& options) {
-  return conv_transpose(x, weights, Tensor(), options);
 }
 
 Tensor conv_transpose(const Tensor& x, const Tensor& weights, const Tensor& bias,

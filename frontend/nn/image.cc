@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 namespace dy2st::nn {
 namespace {
@@ -11,12 +10,6 @@ using ops::Dim;
 
 // So that the product of two cannot overflow.
 constexpr int64_t kLargestOption = std::numeric_limits<int32_t>::max();
-
-ops::Extents axes_of(const Tensor& x) {
-  ops::Extents axes(x.ndim());
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
 
 }  // namespace
 
@@ -29,14 +22,14 @@ int space_axes(const ops::Call& call, const Tensor& x) {
 
 Tensor to_channels_last(const Tensor& x, Channels from) {
   if (from == Channels::kLast) return x;
-  ops::Extents axes = axes_of(x);
+  ops::Extents axes = ops::first_axes(x.ndim());
   std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
   return ops::permuted(x, axes);
 }
 
 Tensor from_channels_last(const Tensor& x, Channels to) {
   if (to == Channels::kLast) return x;
-  ops::Extents axes = axes_of(x);
+  ops::Extents axes = ops::first_axes(x.ndim());
   std::rotate(axes.begin() + 1, axes.end() - 1, axes.end());
   return ops::permuted(x, axes);
 }

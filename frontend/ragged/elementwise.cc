@@ -104,6 +104,23 @@ RaggedTensor gelu(const RaggedTensor& x) { return unary(gelu, x); }
 RaggedTensor isnan(const RaggedTensor& x) { return unary(isnan, x); }
 RaggedTensor isfinite(const RaggedTensor& x) { return unary(isfinite, x); }
 RaggedTensor logical_not(const RaggedTensor& x) { return unary(logical_not, x); }
+RaggedTensor signbit(const RaggedTensor& x) { return unary(signbit, x); }
+RaggedTensor trunc(const RaggedTensor& x) { return unary(trunc, x); }
+RaggedTensor round(const RaggedTensor& x) { return unary(round, x); }
+RaggedTensor reciprocal(const RaggedTensor& x) { return unary(reciprocal, x); }
+RaggedTensor expm1(const RaggedTensor& x) { return unary(expm1, x); }
+RaggedTensor log2(const RaggedTensor& x) { return unary(log2, x); }
+RaggedTensor log10(const RaggedTensor& x) { return unary(log10, x); }
+RaggedTensor tan(const RaggedTensor& x) { return unary(tan, x); }
+RaggedTensor asin(const RaggedTensor& x) { return unary(asin, x); }
+RaggedTensor acos(const RaggedTensor& x) { return unary(acos, x); }
+RaggedTensor atan(const RaggedTensor& x) { return unary(atan, x); }
+RaggedTensor sinh(const RaggedTensor& x) { return unary(sinh, x); }
+RaggedTensor cosh(const RaggedTensor& x) { return unary(cosh, x); }
+RaggedTensor asinh(const RaggedTensor& x) { return unary(asinh, x); }
+RaggedTensor acosh(const RaggedTensor& x) { return unary(acosh, x); }
+RaggedTensor atanh(const RaggedTensor& x) { return unary(atanh, x); }
+RaggedTensor isinf(const RaggedTensor& x) { return unary(isinf, x); }
 RaggedTensor zeros_like(const RaggedTensor& x) { return unary(zeros_like, x); }
 RaggedTensor ones_like(const RaggedTensor& x) { return unary(ones_like, x); }
 
@@ -117,6 +134,27 @@ RaggedTensor floor_divide(const Any& a, const Any& b) {
 }
 RaggedTensor maximum(const Any& a, const Any& b) { return binary("maximum", maximum, a, b); }
 RaggedTensor minimum(const Any& a, const Any& b) { return binary("minimum", minimum, a, b); }
+RaggedTensor operator<<(const Any& a, const Any& b) {
+  return binary("operator<<", operator<<, a, b);
+}
+RaggedTensor operator>>(const Any& a, const Any& b) {
+  return binary("operator>>", operator>>, a, b);
+}
+RaggedTensor fmod(const Any& a, const Any& b) { return binary("fmod", fmod, a, b); }
+RaggedTensor atan2(const Any& a, const Any& b) { return binary("atan2", atan2, a, b); }
+RaggedTensor hypot(const Any& a, const Any& b) { return binary("hypot", hypot, a, b); }
+RaggedTensor copysign(const Any& a, const Any& b) { return binary("copysign", copysign, a, b); }
+RaggedTensor nextafter(const Any& a, const Any& b) { return binary("nextafter", nextafter, a, b); }
+RaggedTensor logaddexp(const Any& a, const Any& b) { return binary("logaddexp", logaddexp, a, b); }
+RaggedTensor logical_and(const Any& a, const Any& b) {
+  return binary("logical_and", logical_and, a, b);
+}
+RaggedTensor logical_or(const Any& a, const Any& b) {
+  return binary("logical_or", logical_or, a, b);
+}
+RaggedTensor logical_xor(const Any& a, const Any& b) {
+  return binary("logical_xor", logical_xor, a, b);
+}
 
 RaggedTensor where(const Any& condition, const Any& if_true, const Any& if_false) {
   const Alignment aligned("where", {&condition, &if_true, &if_false});

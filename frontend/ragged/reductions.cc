@@ -23,10 +23,10 @@ struct Reduction {
 
 DType same(DType dtype) { return dtype; }
 DType truth(DType /*dtype*/) { return bool_; }
-DType widened(DType dtype) { return std::max(dtype, int64); }
+DType for_totals(DType dtype) { return std::max(dtype, int64); }
 
-constexpr Reduction kSum{"sum", Op::kSum, widened};
-constexpr Reduction kProd{"prod", Op::kMultiply, widened};
+constexpr Reduction kSum{"sum", Op::kSum, for_totals};
+constexpr Reduction kProd{"prod", Op::kMultiply, for_totals};
 constexpr Reduction kMean{"mean", Op::kSum, floating, true};
 constexpr Reduction kMin{"min", Op::kMin, same};
 constexpr Reduction kMax{"max", Op::kMax, same};
@@ -124,56 +124,66 @@ class Reducer {
   Call call_;
 };
 
-RaggedTensor over_all(const Reduction& reduction, const RaggedTensor& x) {
-  return Reducer(reduction).along_dense(flattened(cast(values_in(x), reduction.dtype(x.dtype()))),
-                                        0);
+/// The dtype in which to reduce, so that a 16-bit mean is rounded once.
+DType working_dtype(const Reduction& reduction, DType operand) {
+  const DType dtype = reduction.dtype(operand);
+  return reduction.is_mean ? runtime::widened(dtype) : dtype;
 }
 
-RaggedTensor along(const Reduction& reduction, const RaggedTensor& x, const detail::Integer& axis,
+RaggedTensor over_all(const Reduction& reduction, const RaggedTensor& x) {
+  const Tensor values = flattened(cast(values_in(x), working_dtype(reduction, x.dtype())));
+  return cast(Reducer(reduction).along_dense(values, 0), reduction.dtype(x.dtype()));
+}
+
+RaggedTensor along(const Reduction& reduction, const RaggedTensor& x, const Axes& axis,
                    bool keepdims) {
   const Reducer reducer(reduction);
-  const int position = reducer.call().axis(axis, x.ndim());
+  reducer.call().require(axis.values().size() == 1,
+                         "a ragged tensor is reduced along one axis at a time");
+  const int position = reducer.call().axis(axis.values()[0], x.ndim());
   // The sum of a partition's rows widens as it goes.
   const bool widens =
       &reduction == &kSum && x.dtype() == int32 && position > 0 && position == x.ragged_rank();
-  return reducer.along(widens ? x : x.astype(reduction.dtype(x.dtype())), position, keepdims);
+  return reducer
+      .along(widens ? x : x.astype(working_dtype(reduction, x.dtype())), position, keepdims)
+      .astype(reduction.dtype(x.dtype()));
 }
 
 }  // namespace
 }  // namespace ops
 
 RaggedTensor sum(const RaggedTensor& x) { return ops::over_all(ops::kSum, x); }
-RaggedTensor sum(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
+RaggedTensor sum(const RaggedTensor& x, const Axes& axis, bool keepdims) {
   return ops::along(ops::kSum, x, axis, keepdims);
 }
 
 RaggedTensor prod(const RaggedTensor& x) { return ops::over_all(ops::kProd, x); }
-RaggedTensor prod(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
+RaggedTensor prod(const RaggedTensor& x, const Axes& axis, bool keepdims) {
   return ops::along(ops::kProd, x, axis, keepdims);
 }
 
 RaggedTensor mean(const RaggedTensor& x) { return ops::over_all(ops::kMean, x); }
-RaggedTensor mean(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
+RaggedTensor mean(const RaggedTensor& x, const Axes& axis, bool keepdims) {
   return ops::along(ops::kMean, x, axis, keepdims);
 }
 
 RaggedTensor min(const RaggedTensor& x) { return ops::over_all(ops::kMin, x); }
-RaggedTensor min(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
+RaggedTensor min(const RaggedTensor& x, const Axes& axis, bool keepdims) {
   return ops::along(ops::kMin, x, axis, keepdims);
 }
 
 RaggedTensor max(const RaggedTensor& x) { return ops::over_all(ops::kMax, x); }
-RaggedTensor max(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
+RaggedTensor max(const RaggedTensor& x, const Axes& axis, bool keepdims) {
   return ops::along(ops::kMax, x, axis, keepdims);
 }
 
 RaggedTensor any(const RaggedTensor& x) { return ops::over_all(ops::kAny, x); }
-RaggedTensor any(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
+RaggedTensor any(const RaggedTensor& x, const Axes& axis, bool keepdims) {
   return ops::along(ops::kAny, x, axis, keepdims);
 }
 
 RaggedTensor all(const RaggedTensor& x) { return ops::over_all(ops::kAll, x); }
-RaggedTensor all(const RaggedTensor& x, const detail::Integer& axis, bool keepdims) {
+RaggedTensor all(const RaggedTensor& x, const Axes& axis, bool keepdims) {
   return ops::along(ops::kAll, x, axis, keepdims);
 }
 

@@ -2,6 +2,8 @@
 #include "frontend/tensor/binary.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,14 +21,30 @@ namespace {
 struct Plan {
   Op op;
   DType dtype;
+  std::optional<DType> rounded_to = std::nullopt;
 };
 
 bool exceeds(const Operand& operand, DType dtype) {
   return operand.tensor() == nullptr && may_exceed(operand.scalar(), dtype);
 }
 
+/// Whether it is a C++ number that a 16-bit float might round, or take for 0 or infinity.
+bool needs_float32(const Operand& operand) {
+  if (operand.tensor() != nullptr) return false;
+  const Number& number = operand.scalar().number();
+  if (!number.known()) return true;
+  const float size = std::abs(number.as<float>());
+  const bool has_few_digits = std::bit_cast<uint32_t>(size) % (1U << 16U) == 0;
+  return size != 0 && !(has_few_digits && size >= 0x1p-14F && size < 0x1p16F);
+}
+
 Plan make_plan(const Call& call, Op op, const Operand& a, const Operand& b) {
   const DType dtype = promote({&a, &b});
+  const bool is_arithmetic = op >= Op::kAdd && op <= Op::kPow;
+  if (is_arithmetic && runtime::is_float(dtype) && runtime::is_narrow(dtype) &&
+      (needs_float32(a) || needs_float32(b))) {
+    return {op, float32, dtype};
+  }
   switch (op) {
     case Op::kAdd:
     case Op::kMaximum:
@@ -92,7 +110,9 @@ Tensor& named_compound(std::string_view name, Op op, Tensor& x, const Operand& y
 }  // namespace
 
 Tensor binary(const Call& call, Op op, const Operand& a, const Operand& b) {
-  return run(call, make_plan(call, op, a, b), a, b);
+  const Plan plan = make_plan(call, op, a, b);
+  if (plan.rounded_to) return cast(run(call, plan, a, b), *plan.rounded_to);
+  return run(call, plan, a, b);
 }
 
 void compound(const Call& call, Op op, Tensor& x, const Operand& y) {
@@ -224,13 +244,13 @@ Tensor minimum(const Operand& a, const Operand& b) {
   return named_binary("minimum", Op::kMinimum, a, b);
 }
 
-Tensor logical_and(const Tensor& a, const Operand& b) {
+Tensor logical_and(const Operand& a, const Operand& b) {
   return ops::run(Call("logical_and", a, b), {Op::kAnd, bool_}, a, b);
 }
-Tensor logical_or(const Tensor& a, const Operand& b) {
+Tensor logical_or(const Operand& a, const Operand& b) {
   return ops::run(Call("logical_or", a, b), {Op::kOr, bool_}, a, b);
 }
-Tensor logical_xor(const Tensor& a, const Operand& b) {
+Tensor logical_xor(const Operand& a, const Operand& b) {
   return ops::run(Call("logical_xor", a, b), {Op::kXor, bool_}, a, b);
 }
 

@@ -75,10 +75,10 @@ Tensor logaddexp(const Operand& a, const Operand& b) {
   return ops::formula<ops::formulas::LogAddExp>(Call("logaddexp", a, b), float_dtype(a, b), a, b);
 }
 
-Tensor operator<<(const Tensor& x, const Operand& count) {
+Tensor operator<<(const Operand& x, const Operand& count) {
   return shift("operator<<", Op::kShiftLeft, x, count);
 }
-Tensor operator>>(const Tensor& x, const Operand& count) {
+Tensor operator>>(const Operand& x, const Operand& count) {
   return shift("operator>>", Op::kShiftRight, x, count);
 }
 Tensor bitwise_left_shift(const Operand& a, const Operand& b) {

@@ -71,13 +71,14 @@ trace::Complaint Call::complaint(Cause& cause) const {
   return complaint;
 }
 
-void Call::check(const Fact& ok, Cause cause) const {
+void Call::check(const Fact& ok, Cause& cause) const {
   trace::Complaint made = complaint(cause);
   trace::check(ok.number(), cause.details, std::move(made));
 }
 
 void Call::fail(const std::string& cause) const {
-  check(false, {cause, {}});
+  Cause words{cause, {}};
+  check(false, words);
   __builtin_unreachable();
 }
 

@@ -42,7 +42,7 @@ class Call {
       return;
     Cause cause;
     (cause.add(parts), ...);
-    check(ok, std::move(cause));
+    check(ok, cause);
   }
 
   /// `axis` of `rank` axes, counted from the front.
@@ -73,7 +73,7 @@ class Call {
   void add(std::span<const Tensor> tensors) {
     for (const Tensor& tensor : tensors) add(tensor);
   }
-  void check(const Fact& ok, Cause cause) const;
+  void check(const Fact& ok, Cause& cause) const;
   /// Adds the subjects' unknown extents to the details.
   trace::Complaint complaint(Cause& cause) const;
 

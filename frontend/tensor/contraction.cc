@@ -23,13 +23,6 @@ Labels among(const Labels& labels, const LabelSet& set) {
   return found;
 }
 
-template <class List>
-List joined(List first, const List& second, const List& third = {}) {
-  first.insert(first.end(), second.begin(), second.end());
-  first.insert(first.end(), third.begin(), third.end());
-  return first;
-}
-
 Dims dims_of(const Term& term, const Labels& labels) {
   Dims dims;
   for (const Label label : labels) dims.push_back(dim_of(term.values, axis_of(term, label)));

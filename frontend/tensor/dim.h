@@ -115,6 +115,14 @@ inline Dim common_dim(const Dim& a, const Dim& b) {
 
 using Dims = absl::InlinedVector<Dim, 4>;
 
+/// Lists of extents or of axes, end to end.
+template <class List>
+List joined(List first, const List& second, const List& third = {}) {
+  first.insert(first.end(), second.begin(), second.end());
+  first.insert(first.end(), third.begin(), third.end());
+  return first;
+}
+
 Dim dim_of(const Tensor& x, int axis);
 Dims dims_of(const Tensor& x);
 Dims dims_of(const Shape& shape);

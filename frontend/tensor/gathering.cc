@@ -19,13 +19,9 @@ using ops::Call;
 using ops::Dim;
 using ops::Dims;
 using ops::dims_of;
+using ops::joined;
 using ops::Op;
 using ops::primitive;
-
-Dims joined(Dims first, const Dims& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 Dims with_extent(Dims dims, int axis, const Dim& extent) {
   dims[axis] = extent;

@@ -21,11 +21,6 @@ Dims batch_of(const Tensor& x) {
   return {dims.begin(), dims.end() - 2};
 }
 
-Dims followed_by(Dims batch, std::initializer_list<Dim> extents) {
-  batch.insert(batch.end(), extents);
-  return batch;
-}
-
 /// The number of rows of the square matrices `a`.
 Dim order_of(const Call& call, const Tensor& a) {
   if (a.ndim() < 2) call.fail("the matrix must have rank 2 or more");
@@ -51,11 +46,11 @@ struct System {
     columns = is_vector ? Dim(1) : ops::dim_of(sides, sides.ndim() - 1);
     const Dims batch =
         is_vector ? batch_of(matrix) : call.common_dims(batch_of(matrix), batch_of(sides));
-    call.require_valid(followed_by(batch, {order, order + columns}));
-    const Dims right = followed_by(batch, {order, columns});
-    solution = is_vector ? followed_by(batch, {order}) : right;
+    call.require_valid(ops::joined(batch, {order, order + columns}));
+    const Dims right = ops::joined(batch, {order, columns});
+    solution = is_vector ? ops::joined(batch, {order}) : right;
     const DType computed = runtime::widened(dtype);
-    a = ops::broadcast(ops::cast(matrix, computed), followed_by(batch, {order, order}));
+    a = ops::broadcast(ops::cast(matrix, computed), ops::joined(batch, {order, order}));
     b = ops::broadcast(ops::cast(is_vector ? ops::reshaped(sides, {order, 1}) : sides, computed),
                        right);
   }

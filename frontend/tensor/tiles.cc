@@ -85,9 +85,7 @@ ArrayPtr join_tiles(const Rows& rows, Extents leading,
 
 Tensor in_tiles(const Tensor& x, int row_axes, absl::FunctionRef<Tensor(const Tensor&)> function) {
   const ArrayPtr* array = tiled_array(x);
-  if (array == nullptr) return function(x);
-  const bool keeps_layout = row_axes == 0 && runtime::is_channels_last(**array);
-  if (!keeps_layout && !(*array)->is_contiguous()) return function(x);
+  if (array == nullptr || !(*array)->is_contiguous()) return function(x);
   const Rows rows(*array, row_axes);
   // A few long rows are better shared out by each op.
   if (rows.count() < 4 * int64_t{runtime::thread_count()}) return function(x);
@@ -95,7 +93,7 @@ Tensor in_tiles(const Tensor& x, int row_axes, absl::FunctionRef<Tensor(const Te
   ArrayPtr result =
       join_tiles(rows, {extents.begin(), extents.end() - row_axes},
                  [&](int64_t first, int64_t count) { return function(rows.tile(first, count)); });
-  if (keeps_layout) result = Array::view(result, extents, (*array)->strides(), 0);
+
   return Tensor(detail::Handle(std::move(result)));
 }
 

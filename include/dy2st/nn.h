@@ -57,19 +57,27 @@ struct ConvOptions {
   /// As many groups as channels make it depthwise.
   int64_t groups = 1;
   Channels channels = Channels::kFirst;
-  /// For `conv_transpose`: added to the end of each axis.
+  /// For `conv_transpose`: added to the end of each axis. Not with `same` padding.
   PerAxis output_padding = 0;
 };
 
 /// Over one to three space axes. `weights` is [out channels, in channels / groups, window...] in
 /// either layout.
-Tensor conv(const Tensor& x, const Tensor& weights, const ConvOptions& options = {});
 Tensor conv(const Tensor& x, const Tensor& weights, const Tensor& bias,
             const ConvOptions& options = {});
 /// `weights` is [in channels, out channels / groups, window...].
-Tensor conv_transpose(const Tensor& x, const Tensor& weights, const ConvOptions& options = {});
 Tensor conv_transpose(const Tensor& x, const Tensor& weights, const Tensor& bias,
                       const ConvOptions& options = {});
+
+// Those without a bias or a mask are templates only so that `{}` is not ambiguous.
+template <class = void>
+Tensor conv(const Tensor& x, const Tensor& weights, const ConvOptions& options = {}) {
+  return conv(x, weights, Tensor(), options);
+}
+template <class = void>
+Tensor conv_transpose(const Tensor& x, const Tensor& weights, const ConvOptions& options = {}) {
+  return conv_transpose(x, weights, Tensor(), options);
+}
 
 struct PoolOptions {
   /// The window, unless it is given.
@@ -129,9 +137,12 @@ struct AttentionOptions {
 
 /// `softmax(q kᵀ * scale + mask) v` on [batch..., heads, length, width]. Each key head may serve a
 /// group of query heads. A bool mask says which keys a query sees; one that sees none gives zeros.
-Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v,
-                 const AttentionOptions& options = {});
 Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Tensor& mask,
                  const AttentionOptions& options = {});
+template <class = void>
+Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v,
+                 const AttentionOptions& options = {}) {
+  return attention(q, k, v, Tensor(), options);
+}
 
 }  // namespace dy2st::nn

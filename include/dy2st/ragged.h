@@ -172,6 +172,23 @@ class RaggedTensor {
   friend RaggedTensor isnan(const RaggedTensor& x);
   friend RaggedTensor isfinite(const RaggedTensor& x);
   friend RaggedTensor logical_not(const RaggedTensor& x);
+  friend RaggedTensor signbit(const RaggedTensor& x);
+  friend RaggedTensor trunc(const RaggedTensor& x);
+  friend RaggedTensor round(const RaggedTensor& x);
+  friend RaggedTensor reciprocal(const RaggedTensor& x);
+  friend RaggedTensor expm1(const RaggedTensor& x);
+  friend RaggedTensor log2(const RaggedTensor& x);
+  friend RaggedTensor log10(const RaggedTensor& x);
+  friend RaggedTensor tan(const RaggedTensor& x);
+  friend RaggedTensor asin(const RaggedTensor& x);
+  friend RaggedTensor acos(const RaggedTensor& x);
+  friend RaggedTensor atan(const RaggedTensor& x);
+  friend RaggedTensor sinh(const RaggedTensor& x);
+  friend RaggedTensor cosh(const RaggedTensor& x);
+  friend RaggedTensor asinh(const RaggedTensor& x);
+  friend RaggedTensor acosh(const RaggedTensor& x);
+  friend RaggedTensor atanh(const RaggedTensor& x);
+  friend RaggedTensor isinf(const RaggedTensor& x);
   friend RaggedTensor zeros_like(const RaggedTensor& x);
   friend RaggedTensor ones_like(const RaggedTensor& x);
   friend RaggedTensor full_like(const RaggedTensor& x, const Scalar& value);
@@ -180,6 +197,17 @@ class RaggedTensor {
   friend RaggedTensor floor_divide(const Any& a, const Any& b);
   friend RaggedTensor maximum(const Any& a, const Any& b);
   friend RaggedTensor minimum(const Any& a, const Any& b);
+  friend RaggedTensor operator<<(const Any& a, const Any& b);
+  friend RaggedTensor operator>>(const Any& a, const Any& b);
+  friend RaggedTensor fmod(const Any& a, const Any& b);
+  friend RaggedTensor atan2(const Any& a, const Any& b);
+  friend RaggedTensor hypot(const Any& a, const Any& b);
+  friend RaggedTensor copysign(const Any& a, const Any& b);
+  friend RaggedTensor nextafter(const Any& a, const Any& b);
+  friend RaggedTensor logaddexp(const Any& a, const Any& b);
+  friend RaggedTensor logical_and(const Any& a, const Any& b);
+  friend RaggedTensor logical_or(const Any& a, const Any& b);
+  friend RaggedTensor logical_xor(const Any& a, const Any& b);
   friend RaggedTensor where(const Any& condition, const Any& if_true, const Any& if_false);
   friend RaggedTensor clip(const Any& x, const Any& low, const Any& high);
 
@@ -262,18 +290,18 @@ RaggedTensor concat(std::initializer_list<RaggedTensor> parts, const detail::Int
 // mean NaN, the minimum the dtype's highest finite value, and the maximum its lowest.
 
 RaggedTensor sum(const RaggedTensor& x);
-RaggedTensor sum(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
+RaggedTensor sum(const RaggedTensor& x, const Axes& axis, bool keepdims = false);
 RaggedTensor prod(const RaggedTensor& x);
-RaggedTensor prod(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
+RaggedTensor prod(const RaggedTensor& x, const Axes& axis, bool keepdims = false);
 RaggedTensor mean(const RaggedTensor& x);
-RaggedTensor mean(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
+RaggedTensor mean(const RaggedTensor& x, const Axes& axis, bool keepdims = false);
 RaggedTensor min(const RaggedTensor& x);
-RaggedTensor min(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
+RaggedTensor min(const RaggedTensor& x, const Axes& axis, bool keepdims = false);
 RaggedTensor max(const RaggedTensor& x);
-RaggedTensor max(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
+RaggedTensor max(const RaggedTensor& x, const Axes& axis, bool keepdims = false);
 RaggedTensor any(const RaggedTensor& x);
-RaggedTensor any(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
+RaggedTensor any(const RaggedTensor& x, const Axes& axis, bool keepdims = false);
 RaggedTensor all(const RaggedTensor& x);
-RaggedTensor all(const RaggedTensor& x, const detail::Integer& axis, bool keepdims = false);
+RaggedTensor all(const RaggedTensor& x, const Axes& axis, bool keepdims = false);
 
 }  // namespace dy2st

@@ -55,6 +55,7 @@ class Integers {
   Integers() = default;
   template <WholeNumber T>
   Integers(T value) : Integers({Integer(value)}) {}
+  explicit Integers(const staged::Number& number) : Integers({Integer(number)}) {}
   Integers(std::initializer_list<Integer> values) {
     values_.reserve(values.size());
     for (const Integer& value : values) values_.push_back(value.value());

@@ -130,7 +130,8 @@ T combine(T old, T update) {
   } else if constexpr (kOp == Op::kAdd || kOp == Op::kMultiply) {
     return static_cast<T>(kOp == Op::kAdd ? old + update : old * update);
   } else if constexpr (const ScalarOps<T> ops; std::is_floating_point_v<T>) {
-    return kOp == Op::kMaximum ? math::maximum(ops, old, update) : math::minimum(ops, old, update);
+    return kOp == Op::kMaximum ? math::maximum<true>(ops, old, update)
+                               : math::minimum(ops, old, update);
   } else {
     return (old < update) == (kOp == Op::kMaximum) ? update : old;
   }

@@ -27,12 +27,18 @@ Float minimum(Ops& ops, Float a, Float b) {
   return ops.from_bits(ops.bit_or(first, second));
 }
 
-template <class Ops, class Float>
+/// The two forms give the same bits. The first is for scalars, and for vectors with ternary logic.
+template <bool kByBits, class Ops, class Float>
 Float maximum(Ops& ops, Float a, Float b) {
-  const auto first = ops.to_bits(ops.select(ops.less(b, a), a, b));
-  const auto second = ops.to_bits(ops.select(ops.less(a, b), b, a));
-  const Float sign = ops.from_bits(ops.bit_and(first, second));  // Here +0 is preferred.
-  return ops.copysign(ops.from_bits(ops.bit_or(first, second)), sign);
+  if constexpr (kByBits) {
+    const auto first = ops.to_bits(ops.select(ops.less(b, a), a, b));
+    const auto second = ops.to_bits(ops.select(ops.less(a, b), b, a));
+    const Float sign = ops.from_bits(ops.bit_and(first, second));  // Here +0 is preferred.
+    return ops.copysign(ops.from_bits(ops.bit_or(first, second)), sign);
+  } else {
+    const Float first = ops.negate(a);
+    return ops.negate(minimum(ops, first, ops.negate(b)));
+  }
 }
 
 /// C's fmod where the quotient has few enough digits for a float, and NaN elsewhere.

@@ -8,7 +8,7 @@
 //
 //   constants  constant(double), int_constant(int64_t): in every lane, exactly representable
 //   floats     add(a, b), sub(a, b), mul(a, b), div(a, b), fma(a, b, c) = a * b + c,
-//              abs(a), floor(a), copysign(magnitude, sign), fmod(a, b) as C's
+//              negate(a), abs(a), floor(a), copysign(magnitude, sign), fmod(a, b) as C's
 //   masks      less(a, b), equal(a, b): false on NaN; select(mask, a, b) on floats
 //   bits       to_bits(a), from_bits(i): reinterpret
 //   integers   int_add(i, j), int_sub(i, j): wrap; bit_and(i, j), bit_or(i, j);

@@ -25,7 +25,7 @@ struct Real {
   Real operator-(auto other) const { return with(ops->sub(value, of(other).value)); }
   Real operator*(auto other) const { return with(ops->mul(value, of(other).value)); }
   Real operator/(auto other) const { return with(ops->div(value, of(other).value)); }
-  Real operator-() const { return *this * -1; }
+  Real operator-() const { return with(ops->negate(value)); }
   auto operator<(auto other) const { return ops->less(value, of(other).value); }
   auto operator>(auto other) const { return ops->less(of(other).value, value); }
   auto equals(auto other) const { return ops->equal(value, of(other).value); }

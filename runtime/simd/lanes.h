@@ -58,6 +58,7 @@ struct Lanes {
   }
 
   static Vec constant(double value) { return splat(static_cast<T>(value)); }
+  static Vec negate(Vec a) { return -a; }
   static Vec add(Vec a, Vec b) { return a + b; }
   static Vec sub(Vec a, Vec b) { return a - b; }
   static Vec mul(Vec a, Vec b) { return a * b; }
@@ -80,7 +81,7 @@ struct Lanes {
     if constexpr (const Lanes ops; std::is_integral_v<T>) {
       return a > b ? a : b;
     } else {
-      return math::maximum(ops, a, b);
+      return math::maximum<Target::kVectorBytes == 64>(ops, a, b);
     }
   }
   static Vec minimum(Vec a, Vec b) {

@@ -13,9 +13,10 @@ TEST(Operators, ALayerRunsInALoop) {
       image = nn::max_pool(relu(nn::conv(image, ones({1, 1, 3}), {.padding = nn::Padding::same()})),
                            2, {.stride = 1, .padding = nn::Padding::same()});
     }
-    return sum(image, {0, 1});
+    int axis = 1;
+    return sum(sum(image, {axis--}), axis);
   };
-  expect_one_graph(fn, {f32({1, 0, 0}), f32({9, 9, 9})}, {"[3] 45 45 30", "[3] 27 27 18"},
+  expect_one_graph(fn, {f32({1, 0, 0}), f32({9, 9, 9})}, {"[3] 34 34 21", "[3] 27 27 18"},
                    {.min_whiles = 1});
 }
 

@@ -22,8 +22,8 @@ Tensor operator<=(const Operand& a, const Operand& b);
 Tensor operator>(const Operand& a, const Operand& b);
 Tensor operator>=(const Operand& a, const Operand& b);
 /// A count that is negative, or at least the dtype's width, shifts every bit out.
-Tensor operator<<(const Tensor& x, const Operand& count);
-Tensor operator>>(const Tensor& x, const Operand& count);
+Tensor operator<<(const Operand& x, const Operand& count);
+Tensor operator>>(const Operand& x, const Operand& count);
 Tensor operator-(const Tensor& x);
 Tensor operator~(const Tensor& x);
 
@@ -88,9 +88,9 @@ Tensor hypot(const Operand& a, const Operand& b);
 Tensor copysign(const Operand& magnitude, const Operand& sign);
 Tensor nextafter(const Operand& from, const Operand& toward);
 Tensor logaddexp(const Operand& a, const Operand& b);
-Tensor logical_and(const Tensor& a, const Operand& b);
-Tensor logical_or(const Tensor& a, const Operand& b);
-Tensor logical_xor(const Tensor& a, const Operand& b);
+Tensor logical_and(const Operand& a, const Operand& b);
+Tensor logical_or(const Operand& a, const Operand& b);
+Tensor logical_xor(const Operand& a, const Operand& b);
 Tensor where(const Operand& condition, const Operand& if_true, const Operand& if_false);
 Tensor clip(const Tensor& x, const Operand& low, const Operand& high);
 

@@ -1,6 +1,8 @@
 // Reductions over all elements or over some axes, and running totals.
 #pragma once
 
+#include <concepts>
+
 #include "dy2st/shape.h"
 #include "dy2st/tensor.h"
 
@@ -27,9 +29,12 @@ Tensor logsumexp(const Tensor& x, const Axes& axes, bool keepdims = false);
 Tensor var(const Tensor& x);
 /// It divides by the number of terms less `correction`.
 Tensor var(const Tensor& x, const Axes& axes, bool keepdims = false, double correction = 0);
+/// A correction cannot stand in the place of `keepdims`.
+void var(const Tensor& x, const Axes& axes, std::floating_point auto correction) = delete;
 /// The Array API's `std`, which C++ has taken.
 Tensor stddev(const Tensor& x);
 Tensor stddev(const Tensor& x, const Axes& axes, bool keepdims = false, double correction = 0);
+void stddev(const Tensor& x, const Axes& axes, std::floating_point auto correction) = delete;
 
 Tensor argmax(const Tensor& x);
 Tensor argmax(const Tensor& x, detail::Integer axis, bool keepdims = false);

@@ -29,7 +29,7 @@ bool pays(const Convolution& convolution) {
   constexpr int64_t kFewestTiles = 12;
   constexpr int64_t kFewestPlacesPerTile = 9;
   if (convolution.x->type().dtype != float32 || convolution.space_axes() != 2 ||
-      convolution.groups != 1 || convolution.is_transposed ||
+      convolution.groups != 1 || convolution.is_transposed || convolution.x->numel() == 0 ||
       std::min(convolution.in_channels(), convolution.out_channels()) < kFewestChannels) {
     return false;
   }
@@ -88,6 +88,51 @@ ArrayPtr transform_weights(const Convolution& convolution, int64_t width) {
   return result;
 }
 
+/// For each pixel, the sum of its channels' squares.
+ArrayPtr energies_of(const Array& x) {
+  const int64_t channels = x.type().extents.back();
+  ArrayPtr energies = Array::allocate({float32, {x.numel() / channels}});
+  const auto dot = simd::kernel_set().product(float32).in_lanes;
+  parallel_for(energies->numel(), 2 * x.numel(), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const float* pixel = elements<float>(x) + (i * channels);
+      dot({.c = elements<float>(*energies) + i,
+           .a = pixel,
+           .b = pixel,
+           .m = 1,
+           .k = channels,
+           .n = 1});
+    }
+  });
+  return energies;
+}
+
+/// Every result of a tile has the rounding error of its largest pixel. This says whether each of
+/// the first `rows` by `columns` windows has a pixel of comparable size.
+bool is_even(const Tile& tile, const float* energies, int64_t rows, int64_t columns) {
+  constexpr float kMostRatio = 64 * 64;
+  std::array<std::array<float, kPoints>, kPoints> sizes{};
+  float largest = 0;
+  for (int64_t y = std::max<int64_t>(tile.top, 0); y < std::min(tile.top + kPoints, tile.height);
+       ++y) {
+    for (int64_t x = std::max<int64_t>(tile.left, 0); x < std::min(tile.left + kPoints, tile.width);
+         ++x) {
+      largest =
+          std::max(largest, sizes[y - tile.top][x - tile.left] = energies[(y * tile.width) + x]);
+    }
+  }
+  const auto is_comparable = [&](float size) { return size * kMostRatio >= largest; };
+  for (int64_t y = 0; y < rows; ++y) {
+    for (int64_t x = 0; x < columns; ++x) {
+      const auto has_one = [&](const auto& row) {
+        return std::any_of(&row[x], &row[x] + kTaps, is_comparable);
+      };
+      if (std::none_of(&sizes[y], &sizes[y] + kTaps, has_one)) return false;
+    }
+  }
+  return true;
+}
+
 class Winograd {
  public:
   explicit Winograd(const Convolution& convolution)
@@ -118,13 +163,13 @@ class Winograd {
     std::atomic<int64_t> next = 0;
     parallel_for(shares, kParallelWork, [&](int64_t share, int64_t /*end*/) {
       float* inputs = elements<float>(*scratch) + (share * scratch->strides()[0]);
-      for (int64_t block = next++; block < blocks; block = next++) {
+      for (int64_t block = next++; block < blocks && is_sound_; block = next++) {
         const int64_t first = units * block / blocks * kRowUnit;
         const int64_t last = std::min(units * (block + 1) / blocks * kRowUnit, tiles);
         run_block(first, last - first, inputs, inputs + (most * in_stride_));
       }
     });
-    return is_finite_;
+    return is_sound_;
   }
 
  private:
@@ -145,11 +190,17 @@ class Winograd {
     parallel_for(count, kParallelWork, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         Tile tile = tile_of(*convolution_->x, first + i, inputs + (i * in_stride_));
+        const int64_t rows = std::min<int64_t>(kOutputs, convolution_->axes[0].output - tile.top);
+        const int64_t columns =
+            std::min<int64_t>(kOutputs, convolution_->axes[1].output - tile.left);
         tile.top -= convolution_->axes[0].sliding.padding;
         tile.left -= convolution_->axes[1].sliding.padding;
+        const int64_t pixel = (tile.image - elements<float>(*convolution_->x)) / tile.channels;
+        if (!is_even(tile, elements<float>(*energies_) + pixel, rows, columns)) is_sound_ = false;
         kernels_.transform(tile);
       }
     });
+    if (!is_sound_) return;
     parallel_for(kPositions, kParallelWork, [&](int64_t begin, int64_t end) {
       for (int64_t position = begin; position < end; ++position)
         multiply(position, count, inputs, outputs);
@@ -158,7 +209,7 @@ class Winograd {
     parallel_for(count, kParallelWork, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) {
         const Tile tile = tile_of(*convolution_->result, first + i, outputs + (i * out_stride_));
-        if (!kernels_.restore(tile, bias, convolution_->is_rectified)) is_finite_ = false;
+        if (!kernels_.restore(tile, bias, convolution_->is_rectified)) is_sound_ = false;
       }
     });
   }
@@ -188,7 +239,8 @@ class Winograd {
   int64_t in_stride_;
   int64_t out_stride_;
   ArrayPtr weights_;
-  std::atomic<bool> is_finite_ = true;
+  ArrayPtr energies_ = energies_of(*convolution_->x);
+  std::atomic<bool> is_sound_ = true;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace dy2st::runtime::kernels {
 
-/// Its arrays are contiguous, and the result is not empty.
+/// All its arrays but the weights are contiguous, and the result is not empty.
 struct Convolution {
   struct Axis {
     int64_t input = 1;
@@ -25,8 +25,8 @@ struct Convolution {
   int64_t taps() const { return axes[0].taps * axes[1].taps * axes[2].taps; }
 
   ArrayPtr x;
-  ArrayPtr weights;  // These may be any view.
-  ArrayPtr bias;     // May be null.
+  ArrayPtr weights;
+  ArrayPtr bias;  // May be null.
   const Array* result;
   int64_t groups;
   bool is_transposed;
@@ -35,8 +35,8 @@ struct Convolution {
   std::array<Axis, kMostSpaceAxes> axes;
 };
 
-/// For 3 by 3 windows with many channels. False if it does not pay, or if a result is not finite:
-/// it would spread an infinity or a NaN over a whole tile.
+/// For 3 by 3 windows with many channels. False if it does not pay, or if it would spread a NaN, an
+/// infinity or the rounding of an outlier over a whole tile.
 bool convolve_by_winograd(const Convolution& convolution);
 
 // These two do not rectify. oneDNN's relu would turn NaN into 0.

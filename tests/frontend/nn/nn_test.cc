@@ -58,8 +58,8 @@ TEST(Conv, HasEachOption) {
   EXPECT_OP((relu(conv(in[0], in[1]))),
             ({wave({1, 1, 5}).astype(float16), wave({1, 1, 2}).astype(float16)}), float16,
             {1, 1, 4}, {1.8125, 0, 1.25, 0});
-  EXPECT_OP((conv(in[0], in[1])), ({counting({1, 1, 3}), counting({1, 1, 2})}), int64, {1, 1, 2},
-            {1, 2});
+  EXPECT_OP((conv(in[0], in[1], {})), ({counting({1, 1, 3}), counting({1, 1, 2})}), int64,
+            {1, 1, 2}, {1, 2});
   EXPECT_OP((conv(in[0], in[1])), ({wave({0, 1, 3}), wave({2, 1, 2})}), float32, {0, 2, 2}, {});
   EXPECT_OP((conv(in[0], in[1], in[2])), ({wave({1, 0, 3}), wave({1, 0, 2}), wave({1})}), float32,
             {1, 1, 2}, {-1.25, -1.25});
@@ -79,6 +79,11 @@ TEST(Conv, NamesWhatIsWrong) {
                   call + "x has 2 channels, but the weights take 6");
   EXPECT_OP_ERROR((conv(in[0], in[1], in[2])), ({x, w, wave({2})}),
                   call + "the bias is float32[2], but there are 3 channels out");
+  EXPECT_OP_ERROR(
+      (conv_transpose(in[0], in[0], {}, {.padding = Padding::same(), .output_padding = 1})),
+      ({wave({1, 1, 2})}),
+      "conv_transpose(float32[1,1,2], float32[1,1,2]): output_padding cannot be combined with "
+      "`same` padding");
   EXPECT_OP_ERROR(
       (max_pool(in[0], 2, {.padding = 2})), ({x}),
       "max_pool(float32[1,2,4]): the padding must be narrower than a window, which spans 2");
@@ -145,6 +150,13 @@ TEST(Conv, KeepsNanAndInfinityWhereTheyBelong) {
       EXPECT_EQ(sum(isinf(y)).item<int>(), 9 * channels);
     }
   }
+}
+
+TEST(Conv, AnOutlierStaysInItsWindows) {
+  Tensor x = ones({1, 32, 16, 16});
+  x.at(0, 0, 5, 5) = 1e9;
+  const Tensor y = conv(x, ones({32, 32, 3, 3}), {.padding = 1});
+  EXPECT_TENSOR(y[{0, 0, 7, Slice(4, 8)}], float32, {4}, {288, 288, 288, 288}, 1e-5);
 }
 
 TEST(Conv, SeesWeightsChange) {

@@ -133,6 +133,9 @@ TEST(Elementwise, IntegersAndBools) {
   EXPECT_OP((logical_and(in[0], in[1])), ({x < 0, counts}), bool_, {5}, {1, 0, 1, 0, 0});
   EXPECT_OP((logical_or(in[0], in[1])), ({x < 0, counts}), bool_, {5}, {1, 0, 1, 1, 1});
   EXPECT_OP((logical_xor(in[0], in[1])), ({x < 0, counts}), bool_, {5}, {0, 0, 0, 1, 1});
+  EXPECT_OP((1 << in[0]), ({tensor({0, 3})}), int32, {2}, {1, 8});
+  EXPECT_TENSOR(round(hypot(ragged<int>({{6, 10}, {}}) >> 1, 4)).flat_values(), float64, {2},
+                {5, 6});
   EXPECT_OP_ERROR((fmod(in[0], in[1])), ({x, counts}),
                   "fmod(int32[5], int32[5]): integer division by zero");
   EXPECT_OP_ERROR((in[0] << 1), ({ones({2})}),
@@ -220,6 +223,11 @@ TEST(NarrowDTypes, HalvesRoundAfterEachOp) {
             {0.1103515625, 12, 90624});
   EXPECT_OP((sigmoid(in[0])), ({small.astype(bfloat16)}), bfloat16, {3}, {0.5234375, 0.953125, 1});
   EXPECT_OP((sum(in[0])), ({ones({3001}, bfloat16)}), bfloat16, {}, {3008});
+  EXPECT_OP((in[0] / 100000), ({full({1}, 1000, float16)}), float16, {1}, {0.01000213623046875});
+  EXPECT_OP((in[0] == 0.1), ({full({1}, 0.1, float16)}), bool_, {1}, {1});
+  const RaggedTensor large = ragged<float>({{40000, 40000}, {1}}).astype(float16);
+  EXPECT_TENSOR(mean(large, 1).to_tensor(), float16, {2}, {40000, 1});
+  EXPECT_TENSOR(mean(large).to_tensor(), float16, {}, {26672});
   EXPECT_EQ((ones({1}, float16) + ones({1}, bfloat16)).dtype(), float32);
   EXPECT_EQ((ones({1}, float16) + ones({1}, int64)).dtype(), float16);
   EXPECT_OP((in[0] + Operand(staged::element_of(in[0][1], "item()"))),
