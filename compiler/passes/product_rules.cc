@@ -1,6 +1,7 @@
 #include <cstdint>
 
 #include "compiler/ir/shapes.h"
+#include "compiler/ir/walk.h"
 #include "compiler/passes/rules.h"
 #include "runtime/op.h"
 #include "runtime/type.h"
@@ -33,6 +34,10 @@ ir::Value* split_into_panels(const ir::Operation& operation, ir::Builder& builde
   // A float32 panel could be oneDNN's where the whole is not, or the reverse.
   if (type.dtype == float32 || ir::assumed(m) < kShortestSide || k < kShortestSide) return nullptr;
   if (n * size % kCollidingBytes != 0 && (n * size < kPageBytes || k <= kMostPages)) return nullptr;
+  if (const ir::Operation* turn = ir::produced_by(left, Op::kPermute)) {
+    left = builder.primitive(Op::kTranspose, turn->operands,
+                             turn->attributes);  // Each panel reads it.
+  }
   const int64_t width = kPanelBytes / size;
   // A lone column would be summed in another order.
   const int64_t count = (n / width) - (n % width == 1 ? 1 : 0);

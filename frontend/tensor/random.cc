@@ -9,6 +9,7 @@
 #include "dy2st/staged/arithmetic.h"
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/primitives.h"
+#include "frontend/tensor/tiles.h"
 
 namespace dy2st {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 using ops::Call;
 using ops::Op;
 
-constexpr uint64_t kStep = 0x9e3779b97f4a7c15;
+constexpr auto kStep = static_cast<int64_t>(0x9e3779b97f4a7c15);
 
 uint64_t shifted(uint64_t bits, int count) { return bits >> count; }
 Tensor shifted(const Tensor& bits, int count) {
@@ -32,7 +33,9 @@ Bits scrambled(Bits z) {
 
 /// A multiple of 2^-digits in [0, 1).
 Tensor fraction(const Tensor& bits, int digits, DType dtype) {
-  return shifted(bits, 64 - digits).astype(dtype) * std::ldexp(1.0, -digits);
+  // Vectors convert int32 much faster.
+  return shifted(bits, 64 - digits).astype(digits < 32 ? int32 : int64).astype(dtype) *
+         std::ldexp(1.0, -digits);
 }
 
 int digits_of(DType dtype) { return 1 - std::ilogb(dtype_info(dtype).eps); }
@@ -54,6 +57,24 @@ Tensor integer_bound(const Call& call, const Operand& bound, const Shape& shape)
   return value.astype(int64);
 }
 
+/// Moves the position past a draw of this shape. Gives the draw's first counter.
+Tensor advance(uint64_t& position, const Shape& shape) {
+  // The position is a host number like any other, so loops and branches carry it.
+  const Tensor first = scalar(Scalar(staged::read(position).to<int64_t>())) + kStep;
+  staged::Num<int64_t>((ops::count_of(ops::dims_of(shape)) * kStep).number())
+      .to<uint64_t>()
+      .update<uint64_t>(staged::Operator::kAdd, position);
+  return first;
+}
+
+/// `function` of each element's counter.
+Tensor draw(const Shape& shape, const Tensor& first,
+            absl::FunctionRef<Tensor(const Tensor&)> function) {
+  const ops::Dims dims = ops::dims_of(shape);
+  const auto draw_tile = [&](const Tensor& places) { return function(first + (places * kStep)); };
+  return ops::reshaped(ops::in_tiles(ops::iota(ops::count_of(dims)), 0, draw_tile), dims);
+}
+
 }  // namespace
 
 RandomGenerator::RandomGenerator(uint64_t seed) : position_(scrambled(seed)) {}
@@ -61,27 +82,27 @@ RandomGenerator::RandomGenerator(uint64_t seed) : position_(scrambled(seed)) {}
 void RandomGenerator::seed(uint64_t seed) { staged::known(scrambled(seed)).store(position_); }
 
 Tensor RandomGenerator::bits(const Shape& shape) {
-  const ops::Dims dims = ops::dims_of(shape);
-  const ops::Dim count = ops::count_of(dims);
-  // The position is a host number like any other, so loops and branches carry it.
-  const Tensor first = scalar(Scalar(staged::read(position_).to<int64_t>()));
-  Tensor drawn = scrambled(first + ((ops::iota(count) + 1) * static_cast<int64_t>(kStep)));
-  staged::Num<int64_t>((count * static_cast<int64_t>(kStep)).number())
-      .to<uint64_t>()
-      .update<uint64_t>(staged::Operator::kAdd, position_);
-  return ops::reshaped(drawn, dims);
+  return draw(shape, advance(position_, shape),
+              [](const Tensor& counters) { return scrambled(counters); });
 }
 
 Tensor RandomGenerator::uniform(const Shape& shape, DType dtype) {
   require_float(Call("uniform"), shape, dtype);
-  return fraction(bits(shape), digits_of(dtype), dtype);
+  return draw(shape, advance(position_, shape), [&](const Tensor& counters) {
+    return fraction(scrambled(counters), digits_of(dtype), dtype);
+  });
 }
 
 Tensor RandomGenerator::normal(const Shape& shape, DType dtype) {
   require_float(Call("normal"), shape, dtype);
   if (runtime::is_narrow(dtype)) return normal(shape, float32).astype(dtype);
-  const Tensor radius = sqrt(-2 * log(open_fraction(bits(shape), dtype)));
-  return radius * cos(2 * std::numbers::pi * uniform(shape, dtype));
+  const Tensor first = advance(position_, shape);
+  const Tensor gap = advance(position_, shape) - first;
+  return draw(shape, first, [&](const Tensor& counters) {
+    const Tensor radius = sqrt(-2 * log(open_fraction(scrambled(counters), dtype)));
+    return radius *
+           cos(2 * std::numbers::pi * fraction(scrambled(counters + gap), digits_of(dtype), dtype));
+  });
 }
 
 Tensor RandomGenerator::integers(const Operand& low, const Operand& high, const Shape& shape) {

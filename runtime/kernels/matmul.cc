@@ -221,6 +221,12 @@ ArrayPtr matmul(Op /*op*/, Operands operands, const Attributes& /*attributes*/, 
     return c;
   }
   if (n == 1) prepare_for_lanes(a, b, m, k);
+  // Many panels would each walk a transposed matrix against the grain.
+  constexpr int64_t kManyPanels = 8;
+  if (n * element_size(*c) >= kManyPanels * kPanelBytes && batch.empty() &&
+      matrix_of(*a).column_stride > 1 && !uses_onednn(dtype, m, k, n)) {
+    a = copy(*a);
+  }
   const Matrix left = matrix_of(*a);
   const Matrix right = matrix_of(*b);
   const LoopNest<3> nest(batch, {&c->strides(), &a->strides(), &b->strides()});
