@@ -54,7 +54,7 @@ Fold folding(double start, double (*step)(double, double)) {
 TEST(RaggedProperties, Reductions) {
   struct Case {
     RaggedTensor (*over_all)(const RaggedTensor&);
-    RaggedTensor (*along)(const RaggedTensor&, const detail::Integer&, bool);
+    RaggedTensor (*along)(const RaggedTensor&, const Axes&, bool);
     Fold fold;
   };
   const Fold add = folding(0, [](double a, double b) { return a + b; });
