@@ -13,8 +13,10 @@ TEST(Operators, ALayerRunsInALoop) {
       image = nn::max_pool(relu(nn::conv(image, ones({1, 1, 3}), {.padding = nn::Padding::same()})),
                            2, {.stride = 1, .padding = nn::Padding::same()});
     }
-    int axis = 1;
-    return sum(sum(image, {axis--}), axis);
+    int axis = image.ndim() - 2;
+    const Tensor rows = sum(image, {axis});
+    --axis;
+    return sum(rows, axis);
   };
   expect_one_graph(fn, {f32({1, 0, 0}), f32({9, 9, 9})}, {"[3] 34 34 21", "[3] 27 27 18"},
                    {.min_whiles = 1});

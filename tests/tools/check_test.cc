@@ -166,7 +166,7 @@ TEST_F(Check, RefusesBadUsageBeforeCompiling) {
   expect_one_message(check({kFile, "--input", "bool[]"}), "--input requires --fn");
   expect_one_message(check({kFile, "--fn", "f); g("}), "--fn takes the name of a function");
   expect_one_message(with_input("float32"), "bad --input 'float32': expected a .npy file");
-  expect_one_message(with_input("float16[2]"), "'float16' is not bool, int32");
+  expect_one_message(with_input("int16[2]"), "'int16' is not a dtype");
   expect_one_message(with_input("int32[2,-1]"), "'-1' is not an extent");
   expect_one_message(with_input("int32[99999,99999]"), "more than 268435456 elements");
   expect_one_message(with_input("int32[?,2]"), "the first axis cannot be ragged");

@@ -120,7 +120,7 @@ TEST(IrText, ConstantsKeepEveryBit) {
 TEST(IrText, ErrorsGiveLineAndColumn) {
   EXPECT_EQ(parse_error(""), "1:1: expected 'graph', found the end");
   EXPECT_EQ(parse_error("graph() {\n  yield %x\n}"), "2:9: %x is not defined");
-  EXPECT_EQ(parse_error("graph(%x : int8[]) { yield }"), "1:12: expected a dtype, found 'int8'");
+  EXPECT_EQ(parse_error("graph(%x : int16[]) { yield }"), "1:12: expected a dtype, found 'int16'");
   EXPECT_EQ(parse_error("graph(%x : bool[], %x : bool[])"), "1:20: %x is defined twice");
   EXPECT_EQ(parse_error("graph(%x : bool[2x])"), "1:17: expected a number, found '2x'");
   EXPECT_EQ(parse_error("graph() { frob }"),

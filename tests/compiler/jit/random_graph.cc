@@ -16,6 +16,7 @@
 #include "runtime/math/formulas.h"
 #include "runtime/math/sleef.h"
 #include "runtime/op.h"
+#include "runtime/windows.h"
 
 namespace dy2st::jit::test {
 namespace {
@@ -417,8 +418,34 @@ class Generator {
             result};
   }
 
+  /// In float64, which is never oneDNN's to round. Each keeps the extents.
+  Known layer(Known x) {
+    x = cast(x, float64);
+    const int64_t channels = x.extents.back();
+    if (x.rank() != 3 || channels > 100) {
+      return {op(Op::kNormalize,
+                 {x.value, shaped(float64, {}).value, shaped_or_scalar(float64, {channels}),
+                  shaped_or_scalar(float64, {channels})},
+                 {below(2)}),
+              x.extents};
+    }
+    const bool pools = chance(50);
+    const int64_t taps = 1 + below(3);
+    ir::Attributes attributes = {1, below(2), below(2)};
+    std::vector operands = {x.value};
+    if (pools) {
+      attributes = {static_cast<int64_t>(chance(50) ? Op::kSum : Op::kMax), taps, 0, 0};
+    } else {
+      operands.push_back(shaped(float64, {channels, channels, taps}).value);
+    }
+    attributes.insert(attributes.end(), {1, 1, runtime::kPadSame, 1, 1, 0, 1, 1, 0});
+    attributes.insert(attributes.end(), x.extents.begin(), x.extents.end());
+    return {with_attributes(pools ? Op::kPool : Op::kConvolve, operands, attributes), x.extents};
+  }
+
   Known routine(Known x) {
     if (x.dtype() == bool_) x = cast(x, float32);
+    if (chance(x.rank() == 3 ? 60 : 15)) return layer(x);
     if (chance(40)) {
       const Op kind = chance(50) ? Op::kCumulativeSum : Op::kCumulativeProduct;
       return {op(kind, {x.value}, {below(x.rank())}), x.extents};

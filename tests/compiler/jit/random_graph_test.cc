@@ -43,7 +43,7 @@ void compare_with_eager(const codegen::Target& target, uint64_t first, uint64_t 
 
 TEST(RandomGraphs, HaveEachOpAtConstantSymbolicAndRunTimeExtents) {
   constexpr size_t kFirst = static_cast<size_t>(ir::Op::kSum);
-  constexpr size_t kLast = static_cast<size_t>(ir::Op::kTranspose);
+  constexpr size_t kLast = static_cast<size_t>(ir::Op::kPool);
   enum Extents : uint8_t { kConstant, kSymbolic, kRunTime };
   std::array<std::set<Extents>, kLast + 1> seen;
   for (uint64_t seed = 0; seed < 1000; ++seed) {
