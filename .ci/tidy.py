@@ -36,7 +36,7 @@ def read_commands(build: Path) -> dict[Path, Flags]:
     commands = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        flags = words[1 : words.index("-o")]
+        flags = [word for word in words[1 : words.index("-o")] if word != "-fno-ipa-icf"]
         if "-Winvalid-pch" in flags:  # CMake's precompiled header comes last.
             flags = flags[: flags.index("-Winvalid-pch")]
         commands[Path(entry["file"]).resolve()] = (*flags, *extra)

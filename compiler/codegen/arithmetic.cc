@@ -366,7 +366,7 @@ Value* integer_pow(Code& code, Value* base, Value* exponent) {
 }
 
 Value* integer_op(Code& code, Op op, DType dtype, Value* a, Value* b) {
-  const bool is_signed = dtype != bool_;
+  const bool is_signed = dtype != bool_ && dtype != uint8;
   Value* top_bit = llvm::ConstantInt::get(b->getType(), b->getType()->getScalarSizeInBits() - 1);
   const auto unless_too_far = [&](Value* shifted) {
     return code.CreateSelect(code.CreateICmpULE(b, top_bit), shifted,
@@ -425,6 +425,12 @@ Value* integer_op(Code& code, Op op, DType dtype, Value* a, Value* b) {
   }
 }
 
+/// Whether widening bytes would change nothing but the speed.
+bool has_byte_form(Op op) {
+  return (op >= Op::kAdd && op <= Op::kMultiply) || (op >= Op::kMaximum && op <= Op::kLessEqual) ||
+         op == Op::kShiftLeft;
+}
+
 /// On widened operands.
 Value* compute(Code& code, const ir::Operation& operation, Operands operands) {
   const DType from = runtime::widened(operation.operands[0]->type.dtype);
@@ -455,6 +461,11 @@ Value* compute(Code& code, const ir::Operation& operation, Operands operands) {
 Value* emit_elementwise(Code& code, const ir::Operation& operation, Operands operands) {
   int lanes = 1;
   for (const Value* operand : operands) lanes = std::max(lanes, lanes_of(operand));
+  const DType dtype = operation.operands[0]->type.dtype;
+  if (runtime::is_narrow(dtype) && !runtime::is_float(dtype) && has_byte_form(operation.op)) {
+    return integer_op(code, operation.op, dtype, code.splat(operands[0], lanes),
+                      code.splat(operands[1], lanes));
+  }
   llvm::SmallVector<Value*, 3> wide;
   for (size_t i = 0; i < operands.size(); ++i) {
     wide.push_back(code.splat(widen(code, operands[i], operation.operands[i]->type.dtype), lanes));

@@ -32,7 +32,7 @@ ElementLoop::ElementLoop(Op op, Operands operands, DType result)
 }
 
 void ElementLoop::run_widened(const simd::Run& run) const {
-  constexpr int64_t kTile = 1024;
+  constexpr int64_t kTile = 256;  // So short that the prefetcher keeps ahead of each operand.
   alignas(64) std::array<std::array<float, kTile>, simd::kMostOperands + 1> tiles;
   simd::Run wide = run;
   for (int64_t first = 0; first < run.count; first += kTile) {

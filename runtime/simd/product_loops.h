@@ -37,6 +37,9 @@ template <class Target, class T>
 class ProductLoops {
  public:
   static void in_lanes(const Product& job) {
+    if (job.k == 2) return short_rows<2>(job);
+    if (job.k == 3) return short_rows<3>(job);
+    if (job.k == 4) return short_rows<4>(job);
     // As many rows as keep eight vectors of totals in registers.
     constexpr int64_t kRows = std::clamp<int64_t>(8 * L::kCount / sum_lanes(dtype_of<T>), 1, 4);
     int64_t row = 0;
@@ -64,6 +67,21 @@ class ProductLoops {
   using L = Lanes<Target, T>;
   using Vec = L::Vec;
   static constexpr size_t kTileRows = 6;
+
+  /// Each term has a lane of its own, so only the last two folds add anything.
+  template <int64_t kTerms>
+  static void short_rows(const Product& job) {
+    std::array<T, kTerms> b;
+    std::copy_n(static_cast<const T*>(job.b), kTerms, b.begin());
+    const auto* a = static_cast<const T*>(job.a);
+    auto* c = static_cast<T*>(job.c);
+    for (int64_t row = 0; row < job.m; ++row, a += job.a_row_stride, c += job.c_row_stride) {
+      std::array<T, 4> terms{};
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < kTerms; ++i) terms[i] = a[i] * b[i];
+      *c = T{0} + ((terms[0] + terms[2]) + (terms[1] + terms[3]));
+    }
+  }
 
   template <size_t Rows>
   [[gnu::flatten]] static void dot_rows(const Product& job, int64_t first) {
