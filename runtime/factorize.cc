@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "dy2st/dtype.h"
 #include "runtime/kernels/copy.h"
@@ -127,25 +126,6 @@ void substitute_by_halves(Block<const T> a, Triangle triangle, Block<T> b) {
   substitute_by_halves(a.part(rest_at, rest_at, rest, rest), triangle, unknown);
 }
 
-/// One step of `eliminate_leaf` on a whole leaf, whose first row has the pivot. A row is one
-/// vector.
-template <class T>
-void eliminate_column(Block<T> leaf, int64_t column) {
-  using Row [[gnu::vector_size(kLeaf * sizeof(T))]] = T;
-  const Row places = {0, 1, 2, 3, 4, 5, 6, 7};
-  const T pivot = leaf.row(0)[column];
-  Row pivots;
-  std::memcpy(&pivots, leaf.row(0), sizeof pivots);
-  for (int64_t i = 1; i < leaf.rows; ++i) {
-    Row row;
-    std::memcpy(&row, leaf.row(i), sizeof row);
-    const T factor = leaf.row(i)[column] / pivot;
-    row = places > static_cast<T>(column) ? row - (factor * pivots) : row;
-    std::memcpy(leaf.row(i), &row, sizeof row);
-    leaf.row(i)[column] = factor;
-  }
-}
-
 /// Eliminates below the diagonal in the columns [first, end). It changes no other column, except
 /// that it exchanges whole rows.
 template <class T>
@@ -172,10 +152,6 @@ bool eliminate_leaf(Block<T> a, int64_t first, int64_t end) {
       is_odd = !is_odd;
     }
     const T pivot = pivots[column];
-    if (end - first == kLeaf) {
-      eliminate_column(a.part(column, first, a.rows - column, kLeaf), column - first);
-      continue;
-    }
     for (int64_t i = column + 1; i < a.rows; ++i) {
       T* row = a.row(i);
       const T factor = row[column] /= pivot;
@@ -188,7 +164,7 @@ bool eliminate_leaf(Block<T> a, int64_t first, int64_t end) {
 /// The same.
 template <class T>
 bool eliminate_by_halves(Block<T> a, int64_t first, int64_t end) {
-  if (end - first <= kLeaf) return simd::vectorized([&] { return eliminate_leaf(a, first, end); });
+  if (end - first <= kLeaf) return eliminate_leaf(a, first, end);
   const int64_t done = first_half(end - first);
   const int64_t middle = first + done;
   const int64_t below = a.rows - middle;
