@@ -35,7 +35,7 @@ Tensor apply_widened(Op op, trace::Handles operands, const Attributes& attribute
   }
   Uses uses;
   uses.append(wide);
-  const Tensor result = primitive(op, uses, attributes);
+  Tensor result = primitive(op, uses, attributes);
   if (result.dtype() != runtime::widened(dtype)) return result;
   const auto is_extremum = [](Op reduction) {
     return reduction == Op::kMax || reduction == Op::kMin;

@@ -185,6 +185,7 @@ TEST(Conv, ThreadsShareWeights) {
   std::vector<Tensor> results(4);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (Tensor& result : results) {
       threads.emplace_back([&] {
         for (int i = 0; i < 10; ++i) result = layers(x);
