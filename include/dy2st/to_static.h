@@ -39,7 +39,7 @@ struct Stats {
   int64_t shortcuts = 0;
 };
 
-enum class GraphFormat : uint8_t { kGraph, kLlvm, kAssembly };
+enum class GraphFormat : uint8_t { kGraph, kLlvm, kAssembly, kDot };
 
 /// While one lives, static functions called on this thread run eagerly.
 class EagerScope {
