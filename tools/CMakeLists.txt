@@ -9,6 +9,8 @@ add_library(dy2st_check_runner SHARED ${runner_sources})
 set_target_properties(dy2st_check_runner PROPERTIES OUTPUT_NAME dy2st_check INSTALL_RPATH $ORIGIN)
 target_link_libraries(dy2st_check_runner PUBLIC dy2st::dy2st PRIVATE dy2st_abseil CLI11::CLI11)
 
+add_subdirectory(check/build)
+
 file(GLOB check_sources CONFIGURE_DEPENDS check/*.cc)
 add_executable(dy2st_check ${check_sources})
 set_target_properties(dy2st_check PROPERTIES OUTPUT_NAME dy2st-check INSTALL_RPATH $ORIGIN/../lib)

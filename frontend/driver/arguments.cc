@@ -64,10 +64,11 @@ bool Argument::is_for_linker() const {
          option.hasFlag(options::LinkOption);
 }
 
-Words expand_response_files(const Words& words) {
+Words expand_response_files(const Words& words, const std::filesystem::path& folder) {
   llvm::BumpPtrAllocator allocator;
   Pointers pointers = pointers_to(words);
   llvm::cl::ExpansionContext context(allocator, llvm::cl::TokenizeGNUCommandLine);
+  context.setCurrentDir(folder.native());
   if (llvm::Error error = context.expandResponseFiles(pointers)) {
     throw std::runtime_error(llvm::toString(std::move(error)));
   }
@@ -132,6 +133,23 @@ Arguments only(Arguments arguments, std::initializer_list<options::ID> ids) {
 Arguments without(Arguments arguments, std::initializer_list<options::ID> ids) {
   std::erase_if(arguments, [&](const Argument& argument) { return argument.is(ids); });
   return arguments;
+}
+
+Arguments without_precompiled_form(const Arguments& flags) {
+  Arguments result;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    Argument flag = flags[i];
+    // For Clang, CMake writes -Xclang -include-pch -Xclang PCH -Xclang -include -Xclang HEADER.
+    if (flag.is({options::OPT_Xclang}) && i + 1 < flags.size()) {
+      if (flag.value == "-include-pch") {
+        ++i;
+        continue;
+      }
+      if (flag.value == "-include") flag = parse_arguments({"-include", flags[++i].value}).front();
+    }
+    if (!flag.is({options::OPT_include_pch})) result.push_back(std::move(flag));
+  }
+  return result;
 }
 
 }  // namespace dy2st::driver

@@ -29,8 +29,9 @@ struct Argument {
 
 using Arguments = std::vector<Argument>;
 
-/// Replaces each `@file` with the words in it.
-Words expand_response_files(const Words& words);
+/// Replaces each `@file` with the words in it. Names are relative to `folder`, or else the working
+/// one.
+Words expand_response_files(const Words& words, const std::filesystem::path& folder = {});
 /// Splits text into words as a shell would, but expands nothing.
 Words split_words(const std::string& text);
 
@@ -41,5 +42,8 @@ Words words_of(const Arguments& arguments);
 const Argument* find_last(const Arguments& arguments, std::initializer_list<options::ID> ids);
 Arguments only(Arguments arguments, std::initializer_list<options::ID> ids);
 Arguments without(Arguments arguments, std::initializer_list<options::ID> ids);
+
+/// Drops Clang's `-include-pch`. The header that it was made from stays, as a plain `-include`.
+Arguments without_precompiled_form(const Arguments& flags);
 
 }  // namespace dy2st::driver

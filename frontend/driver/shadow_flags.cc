@@ -38,21 +38,11 @@ bool is_inside(const Path& file, const Path& folder) {
 }  // namespace
 
 Arguments without_precompiled_header(const Arguments& flags, const Path& scratch) {
-  Arguments result;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    Argument flag = flags[i];
-    // For Clang, CMake writes -Xclang -include-pch -Xclang PCH -Xclang -include -Xclang HEADER.
-    if (flag.is({options::OPT_Xclang}) && i + 1 < flags.size()) {
-      if (flag.value == "-include-pch") {
-        ++i;
-        continue;
-      }
-      if (flag.value == "-include") flag = parse_arguments({"-include", flags[++i].value}).front();
-    }
+  Arguments result = without_precompiled_form(flags);
+  for (Argument& flag : result) {
     if (flag.is({options::OPT_include}) && Path(flag.value).filename() == kCmakeHeader) {
       flag = parse_arguments({"-include", plain_copy(flag.value, scratch)}).front();
     }
-    result.push_back(std::move(flag));
   }
   return result;
 }

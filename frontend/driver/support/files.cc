@@ -1,12 +1,14 @@
 #include "frontend/driver/support/files.h"
 
+#include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <stdexcept>
 #include <system_error>
 
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 namespace dy2st::driver {
 
@@ -26,12 +28,19 @@ void write_file(const Path& path, std::string_view text) {
 
 Path installation() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
 
-ScratchFolder::ScratchFolder() {
-  llvm::SmallString<128> path;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("dy2st", path)) {
-    throw std::system_error(error, "cannot make a temporary folder");
+Path make_folder_in(const Path& parent) {
+  std::string path = parent / "dy2st-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot make a temporary folder in " + parent.string());
   }
-  path_ = fs::canonical(path.c_str());
+  return fs::canonical(path);
+}
+
+ScratchFolder::ScratchFolder() {
+  llvm::SmallString<128> temporary;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
+  path_ = make_folder_in(temporary.c_str());
 }
 
 ScratchFolder::ScratchFolder(const Path& path) {

@@ -16,6 +16,9 @@ void write_file(const Path& path, std::string_view text);
 /// The folder that holds the running tool's bin/, include/, lib/ and libexec/.
 Path installation();
 
+/// Makes a folder that no other caller is given.
+Path make_folder_in(const Path& parent);
+
 /// A new, empty folder that is removed with this object.
 class ScratchFolder {
  public:
