@@ -176,7 +176,7 @@ void Tracer::run_graph(Values& values) {
   if (tape.only_copies()) return copy_values(tape, values.vars, values.arrays);
   const bool is_freezing = witness_ != nullptr && !witness_->is_pure;
   const Instance instance = function_->program_for(tape, values.vars, is_freezing);
-  report_.add_graph(instance.program);
+  report_.add_graph(instance.program, tape.sites());
   absl::FixedArray<const runtime::ArrayPtr*> inputs(tape.inputs().size());
   for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &tape.inputs()[i];
   std::optional<jit::Failure> failure;

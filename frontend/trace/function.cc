@@ -53,6 +53,17 @@ size_t hash_of(const detail::Contents& arguments) {
   return hash;
 }
 
+/// Machine code is named after its lines, so wrappers that run different lines do not share it.
+size_t hash_of_lines(const Tape& tape) {
+  size_t hash = 0;
+  for (const Instruction& instruction : tape.decode()) {
+    if (instruction.code != Code::kPrimitive) continue;
+    hash =
+        absl::HashOf(hash, static_cast<const void*>(instruction.site.file), instruction.site.line);
+  }
+  return hash;
+}
+
 }  // namespace
 
 Function::Function(Options options, Site site, staged::Callee callee, bool is_pure)
@@ -92,8 +103,9 @@ Instance Function::program_for(const Tape& tape, std::span<const Var> outputs, b
 Instance Function::share_or_compile(const Request& request, Family relatives) const {
   const auto& [tape, outputs, needs_exact, own_exact_key, skeleton, own_family_key] = request;
   const jit::Passes passes = options_.optimize ? jit::Passes::kOn : jit::Passes::kOff;
-  const size_t exact_key = absl::HashOf(own_exact_key, callee_, passes);
-  const size_t family_key = absl::HashOf(own_family_key, callee_, passes);
+  const size_t source = absl::HashOf(callee_, passes, hash_of_lines(tape));
+  const size_t exact_key = absl::HashOf(own_exact_key, source);
+  const size_t family_key = absl::HashOf(own_family_key, source);
   auto [exact, shared] = shared_programs().find(exact_key, family_key);
   if (!needs_exact && !exact && relatives.empty() && shared.size() >= kFewShapes)
     relatives = shared;

@@ -62,6 +62,12 @@ Program::Program(const Tape& tape, std::span<const Var> outputs, const Skeleton&
   executable_.emplace(std::move(lowered.graph), passes);
 }
 
+ir::Graph Program::graph_at(const std::vector<Site>& sites) const {
+  Tape tape = tape_->outline(pattern_.sizes());
+  tape.set_sites(sites);
+  return lowering::lower(tape, outputs_, pattern_.symbols(), varying_).graph;
+}
+
 bool Program::has_constants_of(const Tape& tape) const {
   return std::ranges::all_of(
       baked_, [&](size_t i) { return tape.constants()[i] == tape_->constants()[i]; });

@@ -48,6 +48,9 @@ class Program {
   lowering::Lowered lower() const {
     return lowering::lower(*tape_, outputs_, pattern_.symbols(), varying_);
   }
+  /// Those of the tape that it was made from. Another that it serves may come from other lines.
+  const std::vector<Site>& sites() const { return tape_->sites(); }
+  ir::Graph graph_at(const std::vector<Site>& sites) const;
   jit::Passes passes() const { return passes_; }
   const ir::OpCounts& counts() const { return counts_; }
   /// Whether it has no loop, and tensors so small that its ops take longer to record than to run.

@@ -8,13 +8,17 @@
 
 namespace dy2st::trace {
 
-void Report::add_graph(const ProgramPtr& program) {
+void Report::add_graph(const ProgramPtr& program, const std::vector<Site>& sites) {
   ++stats.graphs;
   heavy_graphs += program->is_light() ? 0 : 1;
   stats.ops += program->counts().ops;
   stats.while_ops += program->counts().while_ops;
   stats.cond_ops += program->counts().cond_ops;
-  if (std::ranges::find(graphs, program) == graphs.end()) graphs.push_back(program);
+  const auto is_same = [&](const Graph& graph) {
+    return graph.program == program && graph.sites() == sites;
+  };
+  if (std::ranges::any_of(graphs, is_same)) return;
+  graphs.push_back({program, sites == program->sites() ? std::vector<Site>() : sites});
 }
 
 void Report::add_split(const std::string& text) {
@@ -35,13 +39,13 @@ void Report::clear() {
 
 std::string Report::graph_text(GraphFormat format) const {
   std::string text;
-  for (const ProgramPtr& program : graphs) {
-    ir::Graph graph = program->lower().graph;
+  for (const Graph& ran : graphs) {
+    ir::Graph graph = ran.program->graph_at(ran.sites());
     if (format == GraphFormat::kGraph) {
       text += ir::print(graph);
     } else {
       text += (format == GraphFormat::kLlvm ? jit::llvm_text : jit::assembly_text)(
-          std::move(graph), program->passes());
+          std::move(graph), ran.program->passes());
     }
   }
   return text;

@@ -124,6 +124,9 @@ class Tape {
   /// Equal words give equal graphs, up to the values of constants.
   std::span<const int64_t> words() const { return {words_.data(), word_count_}; }
   size_t size() const { return sites_.size(); }
+  /// One for each instruction. They are no part of the words.
+  const std::vector<Site>& sites() const { return sites_; }
+  void set_sites(const std::vector<Site>& sites) { sites_ = sites; }
   Var var_count() const { return static_cast<Var>(types_.size()); }
   bool can_fail() const { return !checks_.empty() || !throws_.empty() || !calls_.empty(); }
   bool borrows() const { return !borrowed_.empty(); }

@@ -74,6 +74,8 @@ int64_t sleef_index(std::string_view name) {
   return row - kRows.begin();
 }
 
+std::string_view sleef_name(int64_t index) { return kRows.at(index).name; }
+
 int sleef_arity(int64_t index) {
   return index >= 0 && std::cmp_less(index, kRows.size()) ? kRows[index].arity : 0;
 }

@@ -31,6 +31,7 @@ inline constexpr size_t kWidestNativeCall = 64;
 
 /// A function's number, by SLEEF's name for it. Throws Error if it is not in the table.
 int64_t sleef_index(std::string_view name);
+std::string_view sleef_name(int64_t index);
 /// 0 if there is no such function.
 int sleef_arity(int64_t index);
 /// Null if this processor has no such width. It has one lane and 16 bytes always, 32 bytes with
