@@ -1,4 +1,4 @@
-dy2st_add_layer(dy2st_frontend tensor nn ragged)
+dy2st_add_layer(dy2st_frontend tensor nn ragged strings)
 target_link_libraries(dy2st_frontend PUBLIC dy2st_runtime)
 dy2st_precompile(dy2st_frontend algorithm absl/strings/str_cat.h dy2st/ops.h
                  frontend/tensor/operands.h)

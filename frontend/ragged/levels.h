@@ -1,6 +1,7 @@
 // Putting partitions on and taking them off, and moving whole rows. Positions are in range.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,9 @@ RaggedTensor partitioned(std::span<const Tensor> splits, const RaggedTensor& val
 inline RaggedTensor wrapped(const Tensor& splits, const RaggedTensor& values) {
   return partitioned({&splits, 1}, values);
 }
+/// Flat `numbers`, which users know as `what`, in the lists that they came from.
+RaggedTensor nested(const Call& call, const char* what, const Tensor& numbers,
+                    detail::Nesting nesting, const std::optional<detail::Integer>& ragged_rank);
 /// `x` without its outermost partitions.
 RaggedTensor inner(const RaggedTensor& x, int levels = 1);
 /// `x` with dense axes made ragged, until it has at least this ragged rank.

@@ -9,9 +9,10 @@
 #include "frontend/tensor/primitives.h"
 #include "frontend/trace/dispatch.h"
 
-namespace dy2st::detail {
+namespace dy2st {
 namespace {
 
+using detail::HostLists;
 using ops::Call;
 
 constexpr int64_t kMostAxes = 64;
@@ -28,12 +29,12 @@ int64_t common_length(const Call& call, const std::vector<int64_t>& splits, size
 
 }  // namespace
 
-RaggedTensor nest(const Tensor& numbers, Nesting nesting,
-                  const std::optional<Integer>& ragged_rank) {
-  const Call call("ragged");
+RaggedTensor ops::nested(const Call& call, const char* what, const Tensor& numbers,
+                         detail::Nesting nesting,
+                         const std::optional<detail::Integer>& ragged_rank) {
   const auto depth = static_cast<int64_t>(nesting.splits.size());
-  call.require(std::cmp_greater_equal(nesting.shallowest_number, depth),
-               "numbers and lists are mixed along axis ",
+  call.require(std::cmp_greater_equal(nesting.shallowest_number, depth), what,
+               " and lists are mixed along axis ",
                static_cast<int64_t>(nesting.shallowest_number - 1));
   const int64_t deepest = std::max<int64_t>(depth - 1, 0);
   const int64_t rank = ragged_rank ? ragged_rank->value() : deepest;
@@ -51,6 +52,11 @@ RaggedTensor nest(const Tensor& numbers, Nesting nesting,
     dims.emplace_back(common_length(call, nesting.splits[axis], axis));
   }
   return ops::partitioned(splits, ops::reshaped(numbers, dims));
+}
+
+RaggedTensor detail::nest(const Tensor& numbers, Nesting nesting,
+                          const std::optional<Integer>& ragged_rank) {
+  return ops::nested(Call("ragged"), "numbers", numbers, std::move(nesting), ragged_rank);
 }
 
 HostLists::HostLists(const RaggedTensor& x, std::string_view reader) : reader_(reader) {
@@ -81,4 +87,4 @@ HostLists::Items HostLists::items(size_t axis, int64_t list) const {
   return {list * extent, extent};
 }
 
-}  // namespace dy2st::detail
+}  // namespace dy2st

@@ -288,7 +288,13 @@ Callee Functions::classify(const FunctionDecl* function) {
   const auto* method = dyn_cast<CXXMethodDecl>(function);
   const bool is_memberwise =
       method != nullptr && method->isDefaulted() &&
-      is_one_of(name_of(method->getParent()), {"RandomGenerator", "RaggedTensor"});
+      is_one_of(name_of(method->getParent()),
+                {"RandomGenerator", "RaggedTensor", "StringTensor", "RaggedStringTensor"});
+  // It only names a target, whose tensors then report the write themselves.
+  if (method != nullptr && name_of(method) == "at" &&
+      is_library(method->getFunctionObjectParameterType(), {"StringTensor"})) {
+    return Callee::kAccessor;
+  }
   if (in_library(function) && !is_memberwise) return Callee::kLibrary;
   if (function->isConsteval()) return Callee::kAccessor;
   if (!in_std(function) && method != nullptr &&

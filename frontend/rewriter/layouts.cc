@@ -113,7 +113,7 @@ Layout Types::describe(QualType type) {
     layout.is_flat = false;
     return layout;
   }
-  if (is_library(type, {"RandomGenerator", "RaggedTensor"}) ||
+  if (is_library(type, {"RandomGenerator", "RaggedTensor", "StringTensor", "RaggedStringTensor"}) ||
       (in_library(record) && name_of(record).ends_with("Options"))) {
     return describe_class(type);
   }

@@ -91,7 +91,7 @@ class Contents {
 
 /// Types that are quick to take apart, and whose copies share nothing that can change.
 template <class T>
-inline constexpr bool kIsSimple = std::is_same_v<T, Tensor> || std::is_same_v<T, RaggedTensor>;
+inline constexpr bool kIsSimple = AnyTensor<T>;
 template <class T>
   requires std::is_arithmetic_v<T> || std::is_enum_v<T>
 inline constexpr bool kIsSimple<T> = sizeof(T) <= sizeof(uint64_t) && !std::is_const_v<T>;

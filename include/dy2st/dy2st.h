@@ -15,6 +15,7 @@
 #include "dy2st/random.h"
 #include "dy2st/shape.h"
 #include "dy2st/staged/staged.h"
+#include "dy2st/strings.h"
 #include "dy2st/tensor.h"
 #include "dy2st/threads.h"
 #include "dy2st/to_static.h"

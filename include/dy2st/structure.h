@@ -10,6 +10,7 @@
 
 #include "dy2st/fields.h"
 #include "dy2st/ragged.h"
+#include "dy2st/strings.h"
 #include "dy2st/tensor.h"
 
 namespace dy2st::detail {
@@ -23,13 +24,22 @@ concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
 template <class T>
 concept TupleLike = requires { std::tuple_size<T>::value; };
 
-/// Gives `visit(members...)` for a tuple, a pair, a plain struct or a ragged tensor.
+template <class T>
+concept AnyTensor = std::is_same_v<T, Tensor> || std::is_same_v<T, RaggedTensor> ||
+                    std::is_same_v<T, StringTensor> || std::is_same_v<T, RaggedStringTensor>;
+
+/// Gives `visit(members...)` for a tuple, a pair, a plain struct, or a tensor made of others.
 template <class T, class Visitor>
 auto visit_members(const T& value, Visitor visit) {
   if constexpr (TupleLike<T>) {
     return std::apply(visit, value);
   } else if constexpr (std::is_same_v<T, RaggedTensor>) {
     return visit(RaggedParts::values(value), RaggedParts::splits(value));
+  } else if constexpr (std::is_same_v<T, StringTensor>) {
+    return visit(StringParts::begins(value), StringParts::lengths(value),
+                 StringParts::bytes(value));
+  } else if constexpr (std::is_same_v<T, RaggedStringTensor>) {
+    return visit(StringParts::values(value), StringParts::splits(value));
   } else {
     return visit_fields(value, visit);
   }
@@ -50,8 +60,7 @@ struct AreTransparent {
 /// vector of its own type.
 template <class T, class... Enclosing>
 constexpr bool is_transparent() {
-  if constexpr (std::is_same_v<T, Tensor> || std::is_same_v<T, RaggedTensor> ||
-                std::is_arithmetic_v<T> || std::is_enum_v<T> || Text<T> ||
+  if constexpr (AnyTensor<T> || std::is_arithmetic_v<T> || std::is_enum_v<T> || Text<T> ||
                 (std::is_same_v<T, Enclosing> || ...)) {
     return true;
   } else if constexpr (Optional<T>) {

@@ -17,6 +17,9 @@ namespace {
 std::string describe(const Leaf& leaf) {
   if (const auto* text = std::get_if<std::string>(&leaf.value)) return *text;
   if (const auto* number = std::get_if<double>(&leaf.value)) return number_text(*number);
+  if (const auto* strings = std::get_if<StringTensor>(&leaf.value)) {
+    return strings->defined() ? "string" + to_string(strings->shape()) : "undefined strings";
+  }
   const auto& tensor = std::get<Tensor>(leaf.value);
   if (!tensor.defined()) return "an undefined tensor";
   return absl::StrCat(std::string(to_string(tensor.dtype())), to_string(tensor.shape()));
@@ -32,6 +35,15 @@ std::string index_text(const Shape& shape, int64_t position) {
   return absl::StrCat(" at index [", absl::StrJoin(index, ","), "]");
 }
 
+/// A string, of which a long one shows only the part around `byte`.
+std::string excerpt(std::string_view text, size_t byte) {
+  constexpr size_t kAround = 40;
+  const size_t first = byte - std::min(byte, kAround);
+  return absl::StrCat(first > 0 ? absl::StrCat("from byte ", first, ", ") : "",
+                      detail::quoted_string(text.substr(first, 2 * kAround)),
+                      text.size() > first + (2 * kAround) ? "..." : "");
+}
+
 class Comparer {
  public:
   explicit Comparer(const Tolerance& tolerance) : tolerance_(tolerance) {}
@@ -39,6 +51,7 @@ class Comparer {
   void add(const Leaf& expected, const Leaf& actual) {
     const auto* tensor = std::get_if<Tensor>(&expected.value);
     const auto* number = std::get_if<double>(&expected.value);
+    const auto* strings = std::get_if<StringTensor>(&expected.value);
     if (expected.path != actual.path) {
       differ({"the next part", expected.path, actual.path});
     } else if (number != nullptr && std::holds_alternative<double>(actual.value)) {
@@ -46,6 +59,8 @@ class Comparer {
     } else if (expected.value.index() != actual.value.index() ||
                describe(expected) != describe(actual)) {
       differ(expected, actual);
+    } else if (strings != nullptr && strings->defined()) {
+      add_strings(expected.path, *strings, std::get<StringTensor>(actual.value));
     } else if (tensor != nullptr && tensor->defined()) {
       const DType dtype = readable_as(tensor->dtype());
       detail::with_stored_type(dtype, [&]<class T>(T) {
@@ -64,6 +79,18 @@ class Comparer {
  private:
   void differ(const Leaf& expected, const Leaf& actual) {
     differ({expected.path, describe(expected), describe(actual)});
+  }
+
+  void add_strings(const std::string& path, const StringTensor& expected,
+                   const StringTensor& actual) {
+    const auto want = detail::HostStrings::of(expected, "a comparison");
+    const auto got = detail::HostStrings::of(actual, "a comparison");
+    for (size_t i = 0; i < want.size(); ++i) {
+      if (want[i] == got[i]) continue;
+      const size_t byte = std::ranges::mismatch(want[i], got[i]).in1 - want[i].begin();
+      return differ({path + index_text(expected.shape(), static_cast<int64_t>(i)),
+                     excerpt(want[i], byte), excerpt(got[i], byte)});
+    }
   }
 
   template <class T>

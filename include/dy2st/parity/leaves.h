@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "dy2st/ragged.h"
+#include "dy2st/strings.h"
 #include "dy2st/structure.h"
 #include "dy2st/tensor.h"
 
@@ -28,7 +29,7 @@ struct Leaf {
   /// Where it is in the whole, as in "result[2].1".
   std::string path;
   /// Integers, sizes and flags are text, since they are compared exactly.
-  std::variant<Tensor, double, std::string> value;
+  std::variant<Tensor, double, std::string, StringTensor> value;
 };
 using Leaves = std::vector<Leaf>;
 
@@ -69,10 +70,14 @@ void add_leaves(const T& value, const std::string& path, Leaves& leaves) {
   if constexpr (std::is_same_v<T, Tensor>) {
     // A copy, in case it is over memory that the other mode goes on to change.
     leaves.push_back({path, value.defined() ? value.copy() : value});
-  } else if constexpr (std::is_same_v<T, RaggedTensor>) {
+  } else if constexpr (std::is_same_v<T, StringTensor>) {
+    leaves.push_back({path, value});
+  } else if constexpr (detail::AnyTensor<T>) {
+    using Parts = std::conditional_t<std::is_same_v<T, RaggedTensor>, detail::RaggedParts,
+                                     detail::StringParts>;
     add_leaves(value.ragged_rank(), path + ".ragged_rank()", leaves);
     std::string level = path;
-    for (const Tensor& splits : detail::RaggedParts::splits(value)) {
+    for (const Tensor& splits : Parts::splits(value)) {
       add_leaves(splits, level + ".row_splits()", leaves);
       level += ".values()";
     }

@@ -1,0 +1,66 @@
+// A string tensor's three tensors, and moving its bytes. All of it stays in a graph.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "dy2st/strings.h"
+#include "frontend/ragged/levels.h"
+#include "frontend/tensor/call.h"
+
+namespace dy2st::ops {
+
+using detail::StringParts;
+
+inline const Tensor& begins_in(const StringTensor& x) { return StringParts::begins(x); }
+inline const Tensor& lengths_in(const StringTensor& x) { return StringParts::lengths(x); }
+inline const Tensor& bytes_in(const StringTensor& x) { return StringParts::bytes(x); }
+inline const StringTensor& values_in(const RaggedStringTensor& x) { return StringParts::values(x); }
+inline const std::vector<Tensor>& splits_in(const RaggedStringTensor& x) {
+  return StringParts::splits(x);
+}
+
+/// What `function`, which only moves elements, does to a tensor. No byte is touched.
+template <class Function>
+StringTensor rearranged(const StringTensor& x, const Function& function) {
+  return StringParts::make(function(begins_in(x)), function(lengths_in(x)), bytes_in(x));
+}
+
+/// `values` inside partitions, outermost first.
+RaggedStringTensor partitioned(std::span<const Tensor> splits, const StringTensor& values);
+
+/// Strings end to end. String `i`, in row-major order, is from `splits[i]` up to `splits[i + 1]`.
+struct Packed {
+  Tensor bytes;
+  Tensor splits;
+};
+Packed packed(const Call& call, const StringTensor& x);
+/// The runs of `bytes` from each of `begins`, end to end, with the lengths that `splits` gives.
+Tensor runs_of(const Tensor& bytes, const Tensor& begins, const Tensor& splits);
+/// The bytes of a string of rank 0.
+Tensor text_of(const StringTensor& x);
+
+/// The same strings over one vector of bytes. It leaves out most of the bytes that they do not use,
+/// so that a loop's state stays in proportion to its strings.
+std::vector<StringTensor> pooled(const Call& call, std::span<const StringTensor> parts);
+inline std::vector<StringTensor> pooled(const Call& call, const StringTensor& a,
+                                        const StringTensor& b) {
+  return pooled(call, {{a, b}});
+}
+
+/// What `function`, which only moves the elements of a list of tensors, does to pooled parts.
+template <class Function>
+StringTensor combined(std::span<const StringTensor> parts, const Function& function) {
+  const auto of_each = [&](const Tensor& (*part_in)(const StringTensor&)) {
+    std::vector<Tensor> tensors;
+    tensors.reserve(parts.size());
+    for (const StringTensor& part : parts) tensors.push_back(part_in(part));
+    return function(tensors);
+  };
+  return StringParts::make(of_each(begins_in), of_each(lengths_in), bytes_in(parts.front()));
+}
+
+/// With rank 0. Fails unless `x`, which users know as `what`, has exactly one string.
+StringTensor only_string(const Call& call, const StringTensor& x, const char* what);
+
+}  // namespace dy2st::ops
