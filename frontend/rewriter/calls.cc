@@ -152,8 +152,8 @@ std::string Printer::pick(const ConditionalOperator* node) {
   const std::string name = std::exchange(spare_, "");
   const std::string test = value(node->getCond());
   spare_ = name;
-  std::string text = Substitute("$0choose($1, $2, $3, $4, $5)", kStaged, frame_, test, spare_,
-                                side(node->getTrueExpr()), side(node->getFalseExpr()));
+  std::string text = Substitute("$0choose($1, $2, $3, $4, $5, $6)", kStaged, frame_, test, spare_,
+                                side(node->getTrueExpr()), side(node->getFalseExpr()), sides(node));
   if (!picking.get()) prelude_ += std::exchange(picked_elements_, "");
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
+#include "dy2st/staged/way.h"
 #include "frontend/rewriter/printer.h"
 
 namespace dy2st::rewriter {
@@ -252,9 +253,14 @@ std::string Printer::subscript(const ArraySubscriptExpr* node) {
 std::string Printer::conditional(const ConditionalOperator* node) {
   const Expr* test = node->getCond();
   if (!node->getType()->isVoidType()) {
-    return with(node, {piece(test, host(test, "choosing by")),
-                       piece(node->getTrueExpr(), native(node->getTrueExpr())),
-                       piece(node->getFalseExpr(), native(node->getFalseExpr()))});
+    std::string chooses = host(test, "choosing by");
+    if (const int first = sides(node); first != staged::kNoWay) {
+      chooses =
+          Substitute("$0take_side($1, $2, static_cast<bool>($3))", kStaged, frame_, first, chooses);
+    }
+    return with(node,
+                {piece(test, chooses), piece(node->getTrueExpr(), native(node->getTrueExpr())),
+                 piece(node->getFalseExpr(), native(node->getFalseExpr()))});
   }
   const std::string text = either(
       node, [&](const Expr* side) { return evaluate([&] { return discarded(side) + ";"; }); });
@@ -267,7 +273,7 @@ std::string Printer::either(const ConditionalOperator* node,
   const std::string test = condition(node->getCond(), name + "_test");
   const std::string then = guarded(name, [&] { return side(node->getTrueExpr()); });
   const std::string otherwise = guarded(name, [&] { return side(node->getFalseExpr()); });
-  return if_statement(name, test, then, otherwise);
+  return if_statement(name, test, sides(node), then, otherwise);
 }
 
 std::string Printer::closure(const LambdaExpr* node) {

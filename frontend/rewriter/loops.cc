@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
+#include "dy2st/staged/way.h"
 #include "frontend/rewriter/printer.h"
 
 namespace dy2st::rewriter {
@@ -131,9 +132,17 @@ std::string Printer::staged_loop(const Stmt* node) {
   exits_.pop_back();
   targets_.pop_back();
 
+  const auto* tests_last = dyn_cast<DoStmt>(node);
+  const bool has_condition =
+      range != nullptr || (parts.test != nullptr && !is_constant(parts.test));
+  const int ends =
+      has_condition
+          ? way(node, tests_last != nullptr ? tests_last->getWhileLoc() : node->getBeginLoc(),
+                quoted("the loop ends by its condition"))
+          : staged::kNoWay;
   return StrCat(
-      Substitute("{ $0Loop $1($2, $7, 0$3, $4); $5 $6", kStaged, name, frame_, text.traits,
-                 fixed_trips(node), init, text.setup, ordinal),
+      Substitute("{ $0Loop $1($2, $7, 0$3, $4, $8); $5 $6", kStaged, name, frame_, text.traits,
+                 fixed_trips(node), init, text.setup, ordinal, ends),
       Substitute(
           " while ($0.next()) try { if ($0.at_test()) { $1 } else if ($0.at_step()) { $2 } "
           "else if ($0.at_entry()) { $3 } else { { $4 } $5:; } } catch (...) { $0.caught(); } } ",

@@ -97,8 +97,8 @@ std::string Printer::value(const Expr* node) {
         return StrCat("(", native(branch), ", ", known(verbatim(other), other->getType()), ")");
       });
     };
-    return Substitute("$0choose($1, $2, $3, $4)", kStaged, frame_, value(choice->getCond()),
-                      side(choice->getTrueExpr()), side(choice->getFalseExpr()));
+    return Substitute("$0choose($1, $2, $3, $4, $5)", kStaged, frame_, value(choice->getCond()),
+                      side(choice->getTrueExpr()), side(choice->getFalseExpr()), sides(choice));
   }
   if (const auto* pair = dyn_cast<BinaryOperator>(node); pair != nullptr && pair->isCommaOp()) {
     return StrCat("(", discarded(pair->getLHS()), ", ", value(pair->getRHS()), ")");
@@ -171,8 +171,10 @@ std::string Printer::binary(const BinaryOperator* node) {
         StrCat("[] { return ", kStaged, "known(", is_and ? "false" : "true", "); }");
     const std::string first = value(lhs);
     const std::string second = lazy("", [&] { return value(rhs); });
-    return Substitute("$0choose($1, $2, $3, $4)", kStaged, frame_, first, is_and ? second : decided,
-                      is_and ? decided : second);
+    return Substitute("$0choose($1, $2, $3, $4, $5)", kStaged, frame_, first,
+                      is_and ? second : decided, is_and ? decided : second,
+                      sides(node, node->getOperatorLoc(), lhs,
+                            is_and ? "the left side of &&" : "the left side of ||"));
   }
   if (operator_name(node->getOpcode()) == nullptr || !unit_.types.is_number(lhs->getType()) ||
       !unit_.types.is_number(rhs->getType())) {

@@ -3,11 +3,13 @@
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "frontend/rewriter/unit.h"
@@ -61,7 +63,7 @@ class Printer {
   std::string give(const clang::ReturnStmt* node);
   std::string give(const std::string& result, const std::string& type, const Expr* node,
                    bool copies = false);
-  std::string if_statement(const std::string& name, const std::string& test,
+  std::string if_statement(const std::string& name, const std::string& test, int way,
                            const std::string& then, const std::string& otherwise) const;
   std::string leave() const { return "goto " + exits_.back() + ";"; }
   std::string leave_if_dead() const { return "if (" + frame_ + ".dead) " + leave(); }
@@ -83,6 +85,23 @@ class Printer {
   LoopText range_parts(const clang::CXXForRangeStmt* node, const std::string& name);
   std::string counters(const Stmt* node, const std::string& name);
   int64_t fixed_trips(const Stmt* node) const;
+
+  // Branches and loop exits (ways.cc). A way is a staged::Way, and may be none.
+  struct WayTable {
+    std::string text;
+    int count = 0;
+    std::string file;  // Of the last way.
+    llvm::DenseMap<const Stmt*, int> firsts;
+    llvm::DenseMap<std::pair<unsigned, unsigned>, int> in_column;
+  };
+  /// The first of the node's ways. Each description is a string literal.
+  int way(const Stmt* node, clang::SourceLocation at, llvm::ArrayRef<std::string> descriptions);
+  int sides(const Stmt* node, clang::SourceLocation at, const Expr* test, const char* subject);
+  int sides(const clang::ConditionalOperator* node);
+  /// A statement that says that the way of this jump is taken.
+  std::string take(const Stmt* node, const char* description);
+  /// A statement with the table of all the ways printed so far.
+  std::string declare_ways() const;
 
   // Declarations (declarations.cc).
   std::string declarations(const clang::DeclStmt* node);
@@ -224,6 +243,8 @@ class Printer {
   std::string result_;
   bool on_one_line_;
   std::vector<Span> expansions_;
+  bool spans_files_ = false;  // As `#line` can make it.
+  WayTable ways_;
   int names_ = 0;
   std::string prelude_;             // What must come before the statement being printed.
   std::vector<std::string> exits_;  // Labels at the ends of the open constructs' parts.

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
+#include "dy2st/staged/way.h"
 #include "frontend/rewriter/packs.h"
 #include "frontend/rewriter/printer.h"
 
@@ -14,6 +15,15 @@ using namespace clang;  // NOLINT(google-build-using-namespace): nearly every na
 using absl::StrAppend;
 using absl::StrCat;
 using absl::Substitute;
+
+namespace {
+
+llvm::StringRef file_of(SourceLocation location, const Source& source) {
+  const PresumedLoc where = source.presumed(location);
+  return where.isValid() ? where.getFilename() : "";
+}
+
+}  // namespace
 
 std::string Place::text() const {
   return carry.empty() ? kStaged + "Carry::Place{}"
@@ -28,8 +38,14 @@ Printer::Printer(Unit& unit, const FunctionDecl* function, std::string frame, bo
       on_one_line_(on_one_line),
       expansions_(expansions_in(function, unit.source)) {
   llvm::DenseSet<const Expr*> plain_uses;
+  const llvm::StringRef file = file_of(function->getBody()->getBeginLoc(), unit.source);
   walk(function->getBody(), [&](const Stmt* node) {
     note_aliases(node);
+    if (isa<CompoundStmt>(node)) {
+      spans_files_ |= std::ranges::any_of(cast<CompoundStmt>(node)->body(), [&](const Stmt* item) {
+        return file_of(item->getBeginLoc(), unit.source) != file;
+      });
+    }
     const auto* conversion = dyn_cast<ImplicitCastExpr>(node);
     const auto* binary = dyn_cast<BinaryOperator>(node);
     const auto* unary = dyn_cast<UnaryOperator>(node);
@@ -70,12 +86,13 @@ std::string Printer::print() {
   const std::string end = fresh("end");
   exits_.push_back(end);
   const std::string guards = parameters();
+  const std::string body = block(cast<CompoundStmt>(function_->getBody()));
   const std::string run = Substitute(
       "($0Result<$1>($2, $3).of_function([&]($0ResultBase& $4) DY2ST_UNOPTIMISED { using $4_type = "
       "$1; $5 $6 $7:; "
       "}))",
-      kStaged, type, frame_, result->isVoidType() ? "\"p 0\"" : layout(result), result_, guards,
-      block(cast<CompoundStmt>(function_->getBody())), end);
+      kStaged, type, frame_, result->isVoidType() ? "\"p 0\"" : layout(result), result_,
+      declare_ways() + guards, body, end);
   return preamble + (result->isVoidType() ? run + "; return;" : "return " + run + ";");
 }
 
@@ -85,8 +102,12 @@ std::string Printer::mark(const Stmt* node) const {
   const bool reaches_list = !expansions_.empty() && contains(node, false, [&](const Stmt* part) {
     return !expansion_of(part).empty() && unit_.functions.list_reached_by(part) != nullptr;
   });
-  return StrCat(on_one_line_ ? " " : StrCat("\n#line ", line, "\n"), frame_, ".at(", line, "); ",
-                reaches_list ? kListGuard : "");
+  const std::string file =
+      spans_files_
+          ? StrCat(frame_, ".file = ", quoted(file_of(node->getBeginLoc(), unit_.source)), "; ")
+          : "";
+  return StrCat(on_one_line_ ? " " : StrCat("\n#line ", line, "\n"), file, frame_, ".at(", line,
+                "); ", reaches_list ? kListGuard : "");
 }
 
 std::string Printer::new_carry() {
@@ -132,11 +153,18 @@ std::string Printer::statement(const Stmt* node) {
   if (const auto* expression = dyn_cast<Expr>(node)) {
     return StrCat(at, "{ ", evaluate([&] { return discarded(expression); }), "; }");
   }
-  if (const auto* result = dyn_cast<ReturnStmt>(node)) return StrCat(at, "{ ", give(result), " }");
-  if (isa<BreakStmt>(node)) return StrCat(at, targets_.back().name, ".break_out(); ", leave());
+  if (const auto* result = dyn_cast<ReturnStmt>(node)) {
+    const std::string taken =
+        std::ranges::any_of(targets_, &Target::is_loop) ? take(node, "return") : "";
+    return StrCat(at, taken, "{ ", give(result), " }");
+  }
+  if (isa<BreakStmt>(node)) {
+    return StrCat(at, targets_.back().is_loop ? take(node, "break") : "", targets_.back().name,
+                  ".break_out(); ", leave());
+  }
   if (isa<ContinueStmt>(node)) {
     const auto target = std::ranges::find_if(targets_.rbegin(), targets_.rend(), &Target::is_loop);
-    return StrCat(at, target->name, ".continue_on(); ", leave());
+    return StrCat(at, take(node, "continue"), target->name, ".continue_on(); ", leave());
   }
   if (const auto* tried = dyn_cast<CXXTryStmt>(node)) return at + attempt(tried);
   if (const auto* test = dyn_cast<IfStmt>(node)) return StrCat(at, branch(test), leave_if_dead());
@@ -159,14 +187,15 @@ std::string Printer::branch(const IfStmt* node) {
   const std::string then = guarded(name, [&] { return statement(node->getThen()); });
   const std::string otherwise =
       node->getElse() == nullptr ? "{}" : guarded(name, [&] { return statement(node->getElse()); });
-  return if_statement(name, setup + test, then, otherwise);
+  return if_statement(name, setup + test, sides(node, node->getIfLoc(), node->getCond(), "the if"),
+                      then, otherwise);
 }
 
-std::string Printer::if_statement(const std::string& name, const std::string& test,
+std::string Printer::if_statement(const std::string& name, const std::string& test, int way,
                                   const std::string& then, const std::string& otherwise) const {
   return Substitute(
-      "{ $0 $1If $2($3, $2_test); if ($2.then()) $4 if ($2.otherwise()) $5 $2.end(); } ", test,
-      kStaged, name, frame_, then, otherwise);
+      "{ $0 $1If $2($3, $2_test, $6); if ($2.then()) $4 if ($2.otherwise()) $5 $2.end(); } ", test,
+      kStaged, name, frame_, then, otherwise, way);
 }
 
 std::string Printer::choice(const SwitchStmt* node) {
@@ -180,17 +209,27 @@ std::string Printer::choice(const SwitchStmt* node) {
   std::vector<std::vector<const Stmt*>> sections;
   std::vector<std::string> cases;
   std::optional<size_t> fallback;
+  const auto way_of = [&, is_fixed = is_constant(node->getCond())](const Stmt* label,
+                                                                   const std::string& description) {
+    return is_fixed ? staged::kNoWay : way(label, label->getBeginLoc(), description);
+  };
+  int fallback_way = staged::kNoWay;
   for (const Stmt* item : items) {
     if (isa<SwitchCase>(item)) sections.emplace_back();
     for (; isa<SwitchCase>(item); item = cast<SwitchCase>(item)->getSubStmt()) {
       if (const auto* label = dyn_cast<CaseStmt>(item)) {
-        cases.push_back(StrCat("{", value(label->getLHS()), ", ", sections.size() - 1, "}"));
+        cases.push_back(
+            StrCat("{", value(label->getLHS()), ", ", sections.size() - 1, ", ",
+                   way_of(label, StrCat(quoted("case "), " ", what("", label->getLHS()))), "}"));
       } else {
         fallback = sections.size() - 1;
+        fallback_way = way_of(item, quoted("default"));
       }
     }
     sections.back().push_back(item);
   }
+  if (!fallback && !node->isAllEnumCasesCovered())
+    fallback_way = way_of(node, quoted("no case matches"));
   targets_.push_back({name, false});
   std::string text;
   for (const std::vector<const Stmt*>& section : sections) {
@@ -201,9 +240,9 @@ std::string Printer::choice(const SwitchStmt* node) {
     }));
   }
   targets_.pop_back();
-  return Substitute("{ $0 $1 $2Switch $3($4, $3_test, {$5}, $6, $7); $8 $3.section(); } ", setup,
-                    test, kStaged, name, frame_, absl::StrJoin(cases, ", "),
-                    fallback.value_or(sections.size()), sections.size(), text);
+  return Substitute("{ $0 $1 $2Switch $3($4, $3_test, {$5}, $6, $9, $7); $8 $3.section(); } ",
+                    setup, test, kStaged, name, frame_, absl::StrJoin(cases, ", "),
+                    fallback.value_or(sections.size()), sections.size(), text, fallback_way);
 }
 
 std::string Printer::attempt(const CXXTryStmt* node) {

@@ -6,6 +6,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "dy2st/error.h"
 #include "frontend/trace/late_exception.h"
+#include "frontend/trace/probe/graph_runner.h"
+#include "frontend/trace/probe/probes.h"
 #include "frontend/trace/tracer.h"
 
 namespace dy2st::trace {
@@ -74,6 +76,8 @@ void Tracer::begin_piece() {
   outcome_ = tape.new_var({int32, {}});
   young_.clear();
   recoverable_.clear();
+  trips.restart();
+  ++pieces_;
 }
 
 std::vector<Tracer::Exit> Tracer::close_tape() {
@@ -181,8 +185,11 @@ void Tracer::run_graph(Values& values) {
   for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &tape.inputs()[i];
   std::optional<jit::Failure> failure;
   try {
-    failure = instance.program->run(instance.bindings, inputs, tape.constants(), values.arrays,
-                                    {tape.calls(), &lists.runs});
+    const Host host{tape.calls(), &lists.runs};
+    failure = probes.runner != nullptr
+                  ? probes.runner->run({instance, tape, trips, inputs, values.arrays, host})
+                  : instance.program->run(instance.bindings, inputs, tape.constants(),
+                                          values.arrays, host);
   } catch (...) {
     recover_tensors();
     throw;

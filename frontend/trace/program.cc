@@ -105,6 +105,18 @@ std::optional<jit::Failure> Program::run(std::span<const int64_t> bindings,
                                          std::span<const int64_t> constants,
                                          std::span<runtime::ArrayPtr> values,
                                          const Host& host) const {
+  const codegen::Host answer = host;
+  const auto engine = [&](std::span<const jit::Argument> arguments,
+                          std::span<runtime::ArrayPtr> results) {
+    return executable_->run(arguments, results, &answer, inputs);
+  };
+  return run_by(engine, bindings, inputs, constants, values);
+}
+
+std::optional<jit::Failure> Program::run_by(Engine engine, std::span<const int64_t> bindings,
+                                            std::span<const runtime::ArrayPtr* const> inputs,
+                                            std::span<const int64_t> constants,
+                                            std::span<runtime::ArrayPtr> values) const {
   absl::FixedArray<jit::Argument> arguments(bindings.size() + inputs.size() + parameters_.size());
   jit::Argument* argument = arguments.data();
   for (const int64_t& size : bindings) *argument++ = {&size, nullptr};
@@ -117,10 +129,9 @@ std::optional<jit::Failure> Program::run(std::span<const int64_t> bindings,
     store(&numbers[i], {kind, static_cast<uint64_t>(constants[constant])});
     *argument++ = {&numbers[i], nullptr};
   }
-  const codegen::Host answer = host;
-  if (is_direct_) return executable_->run(arguments, values, &answer, inputs);
+  if (is_direct_) return engine(arguments, values);
   absl::FixedArray<runtime::ArrayPtr> results(results_);
-  if (auto failure = executable_->run(arguments, results, &answer, inputs)) return failure;
+  if (auto failure = engine(arguments, results)) return failure;
   std::ranges::transform(sources_, values.begin(), [&](const auto& source) {
     return source.is_input ? *inputs[source.index] : results[source.index];
   });

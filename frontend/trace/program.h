@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "compiler/ir/symbols.h"
 #include "compiler/jit/executable.h"
 #include "frontend/lowering/lower.h"
@@ -44,6 +45,14 @@ class Program {
                                   std::span<const runtime::ArrayPtr* const> inputs,
                                   std::span<const int64_t> constants,
                                   std::span<runtime::ArrayPtr> values, const Host& host) const;
+  /// The same, with `engine` in place of the executable.
+  using Engine = absl::FunctionRef<std::optional<jit::Failure>(
+      std::span<const jit::Argument> arguments, std::span<runtime::ArrayPtr> results)>;
+  std::optional<jit::Failure> run_by(Engine engine, std::span<const int64_t> bindings,
+                                     std::span<const runtime::ArrayPtr* const> inputs,
+                                     std::span<const int64_t> constants,
+                                     std::span<runtime::ArrayPtr> values) const;
+  const jit::Executable& executable() const { return *executable_; }
 
   lowering::Lowered lower() const {
     return lowering::lower(*tape_, outputs_, pattern_.symbols(), varying_);

@@ -128,6 +128,11 @@ void Tape::call(Code code, Var result, std::span<const Var> operands, HostCall c
   calls_.push_back(std::move(call));
 }
 
+void Tape::note(std::span<const Var> operands, HostCall call) {
+  this->call(Code::kCall, 0, operands, std::move(call));
+  ++notes_;
+}
+
 int64_t Tape::add_throw(std::exception_ptr exception) {
   throws_.push_back(std::move(exception));
   return static_cast<int64_t>(throws_.size());
@@ -136,7 +141,7 @@ int64_t Tape::add_throw(std::exception_ptr exception) {
 Tape::Mark Tape::mark() const {
   return {word_count_,      sites_.size(),     var_count(),    inputs_.size(),
           borrowed_.size(), constants_.size(), checks_.size(), throws_.size(),
-          calls_.size(),    labels_,           computations_};
+          calls_.size(),    labels_,           computations_,  notes_};
 }
 
 void Tape::truncate(const Mark& mark) {
@@ -151,6 +156,7 @@ void Tape::truncate(const Mark& mark) {
   calls_.resize(mark.calls);
   labels_ = mark.labels;
   computations_ = mark.computations;
+  notes_ = mark.notes;
 }
 
 Skeleton Tape::skeleton(std::span<const Var> outputs) const {

@@ -82,6 +82,7 @@ class Tape {
     size_t calls = 0;
     int64_t labels = 0;
     size_t computations = 0;
+    size_t notes = 0;
   };
 
   Tape() = default;
@@ -105,6 +106,9 @@ class Tape {
   void check(std::span<const Var> operands, Check check);
   void feed(Var wide, Var narrow);
   void call(Code code, Var result, std::span<const Var> operands, HostCall call);
+  /// A call that only tells a probe that it ran. It cannot fail and does not count toward `size`,
+  /// so the rest is traced as it would be without it.
+  void note(std::span<const Var> operands, HostCall call);
   /// Gives the exception's number, from 1.
   int64_t add_throw(std::exception_ptr exception);
 
@@ -123,12 +127,12 @@ class Tape {
   std::vector<Instruction> decode() const;
   /// Equal words give equal graphs, up to the values of constants.
   std::span<const int64_t> words() const { return {words_.data(), word_count_}; }
-  size_t size() const { return sites_.size(); }
+  size_t size() const { return sites_.size() - notes_; }
   /// One for each instruction. They are no part of the words.
   const std::vector<Site>& sites() const { return sites_; }
   void set_sites(const std::vector<Site>& sites) { sites_ = sites; }
   Var var_count() const { return static_cast<Var>(types_.size()); }
-  bool can_fail() const { return !checks_.empty() || !throws_.empty() || !calls_.empty(); }
+  bool can_fail() const { return !checks_.empty() || !throws_.empty() || calls_.size() > notes_; }
   bool borrows() const { return !borrowed_.empty(); }
   bool only_copies() const { return computations_ == 0; }
   const std::vector<runtime::ArrayPtr>& inputs() const { return inputs_; }
@@ -167,6 +171,7 @@ class Tape {
   std::vector<std::exception_ptr> throws_;
   int64_t labels_ = 0;
   size_t computations_ = 0;
+  size_t notes_ = 0;
 };
 
 bool overlaps(const runtime::Array& array, const std::byte* first, size_t size);

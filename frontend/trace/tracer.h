@@ -19,6 +19,7 @@
 #include "frontend/trace/lists/lists.h"
 #include "frontend/trace/memory.h"
 #include "frontend/trace/need.h"
+#include "frontend/trace/probe/trip_log.h"
 #include "frontend/trace/witness.h"
 
 namespace dy2st::trace {
@@ -61,6 +62,8 @@ class Tracer {
 
   /// Runs the graph so far. In a region, it throws a Transfer unless this path is the real one.
   void flush();
+  /// How many times the tape has been started afresh.
+  uint64_t pieces() const { return pieces_; }
   /// Call before a region opens or a check is recorded. A handle does not know what holds it, so
   /// from here on each is taken to live as long as the region that it was born in.
   void age_tensors();
@@ -198,6 +201,7 @@ class Tracer {
   /// The local numbers that each loop has had to widen in this call, by its address and ordinal.
   absl::flat_hash_map<std::pair<const void*, int>, std::vector<std::pair<void*, Kind>>> loop_hints;
   int64_t unrolling = 1;  // The product of the trips of the short loops being unrolled.
+  TripLog trips;          // Kept only for a probe.
 
  private:
   struct Exit {
@@ -263,6 +267,7 @@ class Tracer {
   const void* call_frame_ = nullptr;
   /// Says how the graph ended: 0 at the tape's end, n with throw n, -n by exit n.
   Var outcome_ = 0;
+  uint64_t pieces_ = 0;
   std::vector<Held> young_;
   std::vector<Held> recoverable_;
   Tape::Mark infallible_;  // The tape up to here cannot fail.

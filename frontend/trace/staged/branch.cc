@@ -4,6 +4,7 @@
 #include "dy2st/staged/control.h"
 #include "dy2st/staged/objects.h"
 #include "dy2st/tensor.h"
+#include "frontend/trace/probe/coverage.h"
 #include "frontend/trace/staged/unwinding.h"
 
 namespace dy2st::staged {
@@ -25,10 +26,11 @@ Construct::Construct(Frame& frame) : frame_(frame), depth_(Tracer::current().flo
 
 Construct::~Construct() { Tracer::current().flow.abandon(depth_); }
 
-If::If(Frame& frame, const Number& condition)
+If::If(Frame& frame, const Number& condition, Way way)
     : Construct(frame), is_staged_(!condition.known()), value_(is_staged_ || condition.as<bool>()) {
   Tracer& tracer = Tracer::current();
   tracer.poll();
+  trace::cover(frame, condition, way);
   if (!is_staged_) return;
   tracer.age_tensors();
   tracer.tape.append(trace::Code::kIf, tracer.site(), 0, {{tracer.var_of(condition)}});
@@ -56,15 +58,18 @@ void If::caught() {
 }
 
 Switch::Switch(Frame& frame, const Number& value, std::initializer_list<Case> cases,
-               int default_section, int sections)
+               int default_section, Way default_way, int sections)
     : Construct(frame) {
   // Each section starts where a block ends.
   Tracer& tracer = Tracer::current();
   for (int i = 0; i <= sections; ++i) tracer.flow.open(Form::kBlock, tracer.site());
-  for (const auto& [label, section] : cases) {
-    jump_if(frame, binary(Operator::kEQ, value, label), true, depth_ + sections - section);
+  for (const auto& [label, section, way] : cases) {
+    const Number matches = binary(Operator::kEQ, value, label);
+    trace::cover(frame, matches, way, kNoWay);
+    jump_if(frame, matches, true, depth_ + sections - section);
     if (frame.dead) return;
   }
+  take(frame, default_way);
   jump(frame, depth_ + sections - default_section);
 }
 
@@ -101,7 +106,9 @@ void require_engaged(Frame& frame, const Number& flag) {
 }
 
 Number choose_number(Frame& frame, const Number& condition, NumberBranch if_true,
-                     const void* true_context, NumberBranch if_false, const void* false_context) {
+                     const void* true_context, NumberBranch if_false, const void* false_context,
+                     Way way) {
+  trace::cover(frame, condition, way);
   const auto compute = [&](bool side) {
     return side ? if_true(true_context) : if_false(false_context);
   };
@@ -119,7 +126,8 @@ Number choose_number(Frame& frame, const Number& condition, NumberBranch if_true
 
 const Tensor& choose_tensor(Frame& frame, const Number& condition, Tensor& spare,
                             TensorBranch if_true, const void* true_context, TensorBranch if_false,
-                            const void* false_context) {
+                            const void* false_context, Way way) {
+  trace::cover(frame, condition, way);
   const auto find = [&](bool side) -> const Tensor& {
     return side ? if_true(true_context) : if_false(false_context);
   };

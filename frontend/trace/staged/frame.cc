@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "frontend/trace/probe/probes.h"
 #include "frontend/trace/staged/registry.h"
 #include "frontend/trace/tracer.h"
 
@@ -13,6 +14,15 @@ namespace dy2st::staged {
 using detail::recording;
 using trace::Need;
 using trace::Tracer;
+
+namespace {
+
+/// Only a staged copy tells which ways it takes.
+bool may_run_as_written(const Tracer& tracer) {
+  return tracer.is_quiet() && trace::probes.coverage == nullptr;
+}
+
+}  // namespace
 
 Carry::Carry() = default;
 Carry::~Carry() = default;
@@ -50,7 +60,7 @@ void Frame::enter(const char* source, int first_line, const char* function, uint
     parent->pending = call->outer;
   }
   const bool has_unknowns = arguments() != nullptr && !arguments()->items.empty();
-  if ((traits & kTensorFree) != 0 && !has_unknowns && tracer.is_quiet()) {
+  if ((traits & kTensorFree) != 0 && !has_unknowns && may_run_as_written(tracer)) {
     mode_ = Mode::kSuspended;
     recording = false;
     return;
@@ -209,7 +219,7 @@ void Eager::end() const { recording = was_recording_; }
 Eager::~Eager() { recording = was_recording_; }
 
 Untraced::Untraced() : was_recording_(recording) {
-  if (Tracer::current().is_quiet()) recording = false;
+  if (may_run_as_written(Tracer::current())) recording = false;
 }
 
 Untraced::~Untraced() { recording = was_recording_; }

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "dy2st/staged/control.h"
+#include "frontend/trace/probe/coverage.h"
 #include "frontend/trace/staged/unwinding.h"
 
 namespace dy2st::staged {
@@ -46,8 +47,13 @@ struct Loop::Attempts {
   int64_t lists = 0;
 };
 
-Loop::Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips)
-    : Construct(frame), traits_(traits), ordinal_(ordinal), line_(frame.line) {
+Loop::Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips, Way end)
+    : Construct(frame),
+      traits_(traits),
+      ordinal_(ordinal),
+      end_(end),
+      file_(frame.file),
+      line_(frame.line) {
   Tracer& tracer = Tracer::current();
   outer_unrolling_ = tracer.unrolling;
   tape_size_ = tracer.tape.size();
@@ -59,11 +65,14 @@ Loop::Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips)
 }
 
 Loop::~Loop() {
-  Tracer::current().unrolling = outer_unrolling_;
+  Tracer& tracer = Tracer::current();
+  tracer.unrolling = outer_unrolling_;
+  if (trace::probes.runner != nullptr) tracer.trips.end_loop(tracer.tape.size(), depth_);
   if (is_eager_) detail::recording = true;
 }
 
 bool Loop::next() {
+  frame_.file = file_;
   frame_.at(line_);
   if (phase_ == Phase::kBody) frame_.dead = !Tracer::current().flow.close(!frame_.dead);
   if (frame_.dead) return finish();
@@ -113,6 +122,7 @@ void Loop::test(const Number& condition) {
     test_was_by_size_ = tracer.origin_of(condition) == trace::kSizeOrigin;
     has_few_trips_ = test_was_known_ && tracer.last_gap <= kFewTrips;
   }
+  trace::cover(frame_, condition, kNoWay, end_);
   jump_if(frame_, condition, false, depth_);
 }
 
@@ -160,7 +170,8 @@ bool Loop::begin_trip() {
 bool Loop::is_better_eager() const {
   const Tracer& tracer = Tracer::current();
   if (!attempts_ || !detail::recording || may_stage_ || (traits_ & kHasInnerLoop) != 0 ||
-      !tracer.allows_breaks() || tracer.flow.in_region() || tracer.lists.has_aliases()) {
+      !tracer.allows_breaks() || tracer.flow.in_region() || tracer.lists.has_aliases() ||
+      trace::probes.coverage != nullptr) {
     return false;
   }
   const int64_t trips = trips_ - attempts_->trips;
@@ -180,6 +191,7 @@ bool Loop::begin_staged_trip() {
   tracer.flow.top().could_run_on_host = test_was_known_ || test_was_by_size_;
   tracer.flow.top().is_by_size = test_was_by_size_;
   is_staged_ = true;
+  log_trip();
   for (const trace::Widening& widening : attempts_->widenings) tracer.flow.widen(widening);
   tracer.lists.enter_loop();
   // Without these, each retrace of an outer loop would make every inner one retrace too.
@@ -199,7 +211,14 @@ void Loop::vary(void* address, Kind kind) {
   tracer.flow.widen({entry, tracer.flow.slot(entry).generation, {}, {}});
 }
 
+void Loop::log_trip() const {
+  if (trace::probes.runner == nullptr) return;
+  Tracer& tracer = Tracer::current();
+  tracer.trips.begin_trip(tracer.tape.size(), {depth_, trips_, is_staged_});
+}
+
 bool Loop::begin_body() {
+  log_trip();
   Tracer& tracer = Tracer::current();
   tracer.flow.open(Form::kBlock, tracer.site());
   phase_ = Phase::kBody;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "dy2st/staged/frame.h"
+#include "frontend/trace/probe/probes.h"
 #include "frontend/trace/staged/registry.h"
 #include "frontend/trace/tracer.h"
 
@@ -43,6 +44,7 @@ std::string StaticBase::graph(GraphFormat format) const {
 bool StaticBase::may_take_shortcuts() const {
   // Host arithmetic depends on the rounding mode.
   return function_->may_take_shortcuts() && !recording && !runs_eagerly() &&
+         trace::probes.coverage == nullptr && trace::probes.runner == nullptr &&
          std::fegetround() == FE_TONEAREST;
 }
 

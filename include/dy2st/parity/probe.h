@@ -35,7 +35,7 @@ struct Way {
   int line = 0;
   /// Such as "the if is true", "case 2", "break" or "the loop ends by its condition".
   std::string what;
-  /// Tells apart several on one line, and grows along it. It is the same in every run.
+  /// Tells apart several on one line: a later column has a larger one. It is the same in every run.
   int ordinal = 0;
   bool reached = false;
 };

@@ -9,6 +9,7 @@
 
 #include "dy2st/staged/arithmetic.h"
 #include "dy2st/staged/frame.h"
+#include "dy2st/staged/way.h"
 
 namespace dy2st::trace {
 struct Transfer;
@@ -35,7 +36,7 @@ class Construct {
 
 class If : Construct {
  public:
-  If(Frame& frame, const Number& condition);
+  If(Frame& frame, const Number& condition, Way way = kNoWay);
 
   bool then() const { return value_; }
   bool otherwise();
@@ -58,8 +59,9 @@ class Loop : Construct {
     kHasInnerLoop = 8,  // Over tensors, here or in a callee.
   };
 
-  /// `fixed_trips` is for a loop with a constant count and no jump; otherwise 0.
-  Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips);
+  /// `fixed_trips` is for a loop with a constant count and no jump; otherwise 0. `end` is taken
+  /// when its test fails.
+  Loop(Frame& frame, int ordinal, unsigned traits, int64_t fixed_trips, Way end);
   ~Loop();
 
   /// Moves on to the next part, or closes the loop.
@@ -89,6 +91,7 @@ class Loop : Construct {
   bool begin_trip();
   bool is_better_eager() const;
   bool begin_staged_trip();
+  void log_trip() const;
   bool begin_body();
   void give_up(const trace::Transfer& transfer);
   bool end_staged_trip();
@@ -97,6 +100,8 @@ class Loop : Construct {
 
   unsigned traits_;
   int ordinal_;  // Tells the loops of one staged copy apart.
+  Way end_;
+  const char* file_;
   int line_;
   Phase phase_ = Phase::kStart;
   bool is_staged_ = false;
@@ -118,12 +123,13 @@ class Switch : Construct {
   struct Case {
     Number value;
     int section;
+    Way way;
   };
 
   /// A section is the statements from one group of labels to the next. Without a default label,
   /// `default_section` is `sections`.
   Switch(Frame& frame, const Number& value, std::initializer_list<Case> cases, int default_section,
-         int sections);
+         Way default_way, int sections);
 
   /// Moves on to the next section, and says whether it can be reached. Once more closes the switch.
   bool section();
@@ -154,29 +160,32 @@ void require_engaged(Frame& frame, const Number& flag);
 
 using NumberBranch = Number (*)(const void*);
 Number choose_number(Frame& frame, const Number& condition, NumberBranch if_true,
-                     const void* true_context, NumberBranch if_false, const void* false_context);
+                     const void* true_context, NumberBranch if_false, const void* false_context,
+                     Way way);
 
 /// `condition ? if_true() : if_false()`
 template <class A, class B>
-auto choose(Frame& frame, const Number& condition, const A& if_true, const B& if_false) {
+auto choose(Frame& frame, const Number& condition, const A& if_true, const B& if_false,
+            Way way = kNoWay) {
   return decltype(if_true())(choose_number(
       frame, condition, [](const void* a) -> Number { return (*static_cast<const A*>(a))(); },
-      &if_true, [](const void* b) -> Number { return (*static_cast<const B*>(b))(); }, &if_false));
+      &if_true, [](const void* b) -> Number { return (*static_cast<const B*>(b))(); }, &if_false,
+      way));
 }
 
 using TensorBranch = const Tensor& (*)(const void*);
 const Tensor& choose_tensor(Frame& frame, const Number& condition, Tensor& spare,
                             TensorBranch if_true, const void* true_context, TensorBranch if_false,
-                            const void* false_context);
+                            const void* false_context, Way way);
 
 /// The same for two tensors that are only read. If the condition is unknown, it gives `spare`.
 template <class A, class B>
 const Tensor& choose(Frame& frame, const Number& condition, Tensor& spare, const A& if_true,
-                     const B& if_false) {
+                     const B& if_false, Way way) {
   return choose_tensor(
       frame, condition, spare,
       [](const void* a) -> const Tensor& { return (*static_cast<const A*>(a))(); }, &if_true,
-      [](const void* b) -> const Tensor& { return (*static_cast<const B*>(b))(); }, &if_false);
+      [](const void* b) -> const Tensor& { return (*static_cast<const B*>(b))(); }, &if_false, way);
 }
 
 }  // namespace dy2st::staged

@@ -1,14 +1,11 @@
 #include "tests/compiler/jit/reference.h"
 
 #include <array>
-#include <bit>
 #include <cmath>
-
 #include <limits>
 #include <random>
-#include <unordered_map>
-#include <utility>
 
+#include "compiler/ir/interpreter.h"
 #include "runtime/op.h"
 
 namespace dy2st::jit::test {
@@ -36,93 +33,6 @@ ArrayPtr answer(int64_t id, const Arrays& operands, Arrays& log) {
   log.insert(log.end(), operands.begin(), operands.end());
   return id % 2 == 1 ? operands[0] : nullptr;
 }
-
-class Interpreter {
- public:
-  Outcome run(const ir::Graph& graph, const Arrays& arguments) {
-    arguments_ = arguments;
-    Arrays results = run(graph.body, arguments);
-    return {std::move(results), failed_check_, calls_};
-  }
-
- private:
-  Arrays run(const ir::Region& region, const Arrays& arguments) {
-    for (size_t i = 0; i < arguments.size(); ++i) arrays_[region.arguments[i].get()] = arguments[i];
-    for (const auto& operation : region.operations) {
-      const Arrays results = run(*operation, arrays_of(operation->operands));
-      if (failed_check_) return {};
-      for (size_t i = 0; i < results.size(); ++i) arrays_[operation->result(i)] = results[i];
-    }
-    return arrays_of(region.yields);
-  }
-
-  Arrays run(const ir::Operation& operation, Arrays operands) {
-    switch (operation.kind) {
-      case ir::Kind::kPrimitive: {
-        std::vector<const ArrayPtr*> pointers;
-        for (const ArrayPtr& operand : operands) pointers.push_back(&operand);
-        return {runtime::evaluate(operation.op, pointers, bind(operation.attributes))};
-      }
-      case ir::Kind::kConstant:
-        return {filled(operation.result()->type, operation.attributes[0])};
-      case ir::Kind::kUndefined:
-        return {filled(operation.result()->type, 0)};
-      case ir::Kind::kCheck:
-        if (!holds(operands[0])) failed_check_ = operation.attributes[0];
-        return {};
-      case ir::Kind::kCall:
-        operands = {answer(operation.attributes[0], operands, calls_)};
-        operands.resize(operation.results.size());
-        return operands;
-      case ir::Kind::kCond:
-        return run(operation.regions[holds(operands[0]) ? 0 : 1], {});
-      case ir::Kind::kWhile:
-        for (bool again = true; again; operands.erase(operands.begin())) {
-          operands = run(operation.regions[0], operands);
-          if (failed_check_) return {};
-          again = holds(operands[0]);
-        }
-        return operands;
-    }
-    return {};
-  }
-
-  Arrays arrays_of(const std::vector<ir::Value*>& values) const {
-    Arrays arrays;
-    for (const ir::Value* value : values) arrays.push_back(arrays_.at(value));
-    return arrays;
-  }
-
-  static bool holds(const ArrayPtr& flag) { return *flag->data() != std::byte{0}; }
-
-  /// Gives each symbol its value.
-  template <class Sizes>
-  Sizes bind(Sizes sizes) const {
-    for (int64_t& size : sizes) {
-      if (!runtime::is_symbol(size)) continue;
-      size = *reinterpret_cast<const int64_t*>(arguments_[runtime::argument_of(size)]->data());
-    }
-    return sizes;
-  }
-
-  ArrayPtr filled(ir::Type type, int64_t bits) const {
-    type.extents = bind(type.extents);
-    std::ranges::replace(type.extents, runtime::kDynamic, 0);
-    const DType dtype = std::exchange(type.dtype, runtime::widened(type.dtype));
-    ArrayPtr array = Array::allocate(type);
-    with_type(type.dtype, [&]<class T>(T) {
-      const T value = std::is_floating_point_v<T> ? static_cast<T>(std::bit_cast<double>(bits))
-                                                  : static_cast<T>(bits);
-      std::fill_n(reinterpret_cast<T*>(array->data()), array->numel(), value);
-    });
-    return cast(array, dtype);
-  }
-
-  std::unordered_map<const ir::Value*, ArrayPtr> arrays_;
-  Arrays arguments_;
-  std::optional<int64_t> failed_check_;
-  Arrays calls_;
-};
 
 template <class T>
 testing::AssertionResult same_elements(const Array& actual, const Array& expected) {
@@ -182,7 +92,20 @@ T random_element(std::mt19937_64& engine, bool wild) {
 }  // namespace
 
 Outcome interpret(const ir::Graph& graph, const Arrays& arguments) {
-  return Interpreter().run(graph, arguments);
+  ir::Interpreter interpreter(graph, arguments);
+  const auto arrays_of = [&](const std::vector<ir::Value*>& values) {
+    Arrays arrays;
+    for (const ir::Value* value : values) arrays.push_back(interpreter[value].array);
+    return arrays;
+  };
+  Arrays calls;
+  while (const ir::Operation* operation = interpreter.step()) {
+    if (operation->kind == ir::Kind::kCheck) return {{}, operation->attributes[0], calls};
+    if (operation->kind != ir::Kind::kCall) continue;
+    const ArrayPtr result = answer(operation->attributes[0], arrays_of(operation->operands), calls);
+    if (!operation->results.empty()) interpreter.set(*operation, result);
+  }
+  return {arrays_of(graph.body.yields), std::nullopt, calls};
 }
 
 Outcome execute(const Executable& executable, const Arrays& arguments, size_t results) {
