@@ -13,8 +13,8 @@
 
 #define DY2ST_CHECK(...)                                                                     \
   static const ::dy2st::parity::Registration DY2ST_DETAIL_NAME(dy2st_check_, __COUNTER__)(   \
-      #__VA_ARGS__, __FILE__, __LINE__, [](const ::dy2st::parity::Tolerance& dy2st_within) { \
-        return ::dy2st::parity::check(dy2st_within, __VA_ARGS__);                            \
+      #__VA_ARGS__, __FILE__, __LINE__, [](::dy2st::parity::Task dy2st_task) { \
+        ::dy2st::parity::perform(dy2st_task, __VA_ARGS__);                            \
       })
 
 #else

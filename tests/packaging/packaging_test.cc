@@ -75,10 +75,20 @@ TEST_F(Packaging, FoundByMakeWithCcacheAndAPrecompiledHeader) {
 }
 
 TEST_F(Packaging, FoundByNinjaWithClangAUnityBuildAndAPrecompiledHeader) {
-  write_project(kFindPackage, kPrecompile);
+  write_project(kFindPackage, kPrecompile + std::string(R"(
+enable_testing()
+add_library(headers INTERFACE)
+target_include_directories(headers INTERFACE include)
+dy2st_add_check(cases SOURCES cases.cc LIBRARIES headers OPTIONS --trials 2))"));
+  write("app/cases.cc", "#include <halve.h>\nDY2ST_CHECK(halve, dy2st::scalar(10.f));\n");
   expect_builds_and_follows_its_header({"-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++-22",
                                         "-DCMAKE_PREFIX_PATH=" + install().string(),
                                         "-DCMAKE_UNITY_BUILD=ON"});
+
+  ASSERT_THAT(run({"cmake", "--build", "out", "--target", "cases"}), ExitsWith(0));
+  const Result checked = run({"ctest", "--test-dir", "out", "--verbose"});
+  EXPECT_THAT(checked, ExitsWith(0));
+  EXPECT_THAT(checked.output, HasSubstr("1 graph, 2 trials"));
 }
 
 // It builds all of dy2st again, so only `./run test --fetch-content` runs it.

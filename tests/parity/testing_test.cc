@@ -55,6 +55,16 @@ TEST_F(Parity, TakesALambdaWithCommas) {
       scalar(1.f), scalar(3.f));
 }
 
+TEST_F(Parity, ComparesTheRandomStreams) {
+  EXPECT_PARITY([](Tensor x) { return x + random_normal({2}); }, ones({2}));
+  const auto draws_later = [](Tensor x, RandomGenerator& random) {
+    if (calls++ > 0) random.uniform();
+    return x;
+  };
+  EXPECT_NONFATAL_FAILURE(EXPECT_PARITY(draws_later, ones({2}), RandomGenerator(1)),
+                          "the next random number of argument 2");
+}
+
 TEST_F(Parity, BothModesMayThrowAlike) { EXPECT_PARITY(pick, ones({2}), scalar(5)); }
 
 TEST_F(Parity, FailsForAnUpdatedArgument) {

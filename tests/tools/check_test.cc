@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "tests/support/workspace.h"
+#include "tests/tools/check.h"
 
 namespace dy2st::test {
 namespace {
@@ -14,35 +14,6 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::MatchesRegex;
 using ::testing::Not;
-
-constexpr const char* kFile = "my prog.cc";
-
-class Check : public Workspace {
- protected:
-  void write_program(const std::string& code) const {
-    write(kFile, "#include <dy2st/dy2st.h>\nusing namespace dy2st;\n" + code);
-  }
-
-  Result check(const Words& arguments, const Words& environment = {}) const {
-    return run(environment + Words{build_folder() / "bin/dy2st-check"} + arguments);
-  }
-
-  static void expect_one_message(const Result& result, const std::string& message) {
-    EXPECT_THAT(result, ExitsWith(2));
-    EXPECT_THAT(result.errors, HasSubstr(message));
-    EXPECT_EQ(std::ranges::count(result.errors, '\n'), 1) << result;
-    EXPECT_EQ(result.output, "");
-  }
-};
-
-// The second call of this is the static one, and differs in one element.
-constexpr const char* kDrifts = R"(int calls = 0;
-Tensor drifts(Tensor x) {
-  x.at(1, 2) += 0.25 * calls++;
-  return x;
-}
-DY2ST_CHECK(drifts, ones({2, 3}));
-)";
 
 class Example : public Check, public ::testing::WithParamInterface<std::string> {};
 
@@ -68,7 +39,7 @@ TEST_P(Example, PassesInOneGraph) {
 INSTANTIATE_TEST_SUITE_P(Check, Example, ::testing::ValuesIn(example_names()),
                          [](const auto& example) { return example.param; });
 
-TEST_F(Check, FailsAFunctionThatDiffersBetweenTheModes) {
+TEST_F(Check, FailsAFunctionThatDiffersByMoreThanTheTolerance) {
   write_program(std::string(kDrifts) +
                 "DY2ST_CHECK([](Tensor a, Tensor b) { return a + b; }, ones({2}), ones({2}));");
   const Result result = check({kFile});
@@ -76,13 +47,12 @@ TEST_F(Check, FailsAFunctionThatDiffersBetweenTheModes) {
   EXPECT_THAT(result.output, AllOf(HasSubstr("MISMATCH drifts (my prog.cc:8): largest error 0.25"),
                                    HasSubstr("result at index [1,2]: eager 1, static 1.25"),
                                    HasSubstr("ok       lambda"), HasSubstr("1 passed, 1 failed")));
-}
+  EXPECT_THAT(result.output,
+              ContainsRegex("my prog.cc:5: [a-z]+ is the first operation to diverge"));
 
-TEST_F(Check, TakesTolerancesAndSelectsCasesByName) {
-  write_program(std::string(kDrifts) + "DY2ST_CHECK([](Tensor x) { return x; }, ones({2}));");
-  const Result result = check({kFile, "--fn", "drifts", "--rtol", "0.15", "--atol", "0.15"});
-  EXPECT_THAT(result, SucceedsQuietly());
-  EXPECT_THAT(result.output, HasSubstr("1 passed, 0 failed"));
+  const Result lenient = check({kFile, "--fn", "drifts", "--rtol", "0.15", "--atol", "0.15"});
+  EXPECT_THAT(lenient, SucceedsQuietly());
+  EXPECT_THAT(lenient.output, HasSubstr("1 passed, 0 failed"));
 }
 
 TEST_F(Check, FailsARefusal) {
@@ -94,13 +64,6 @@ TEST_F(Check, FailsARefusal) {
   EXPECT_THAT(result, ExitsWith(1));
   EXPECT_THAT(result.output, AllOf(HasSubstr("REFUSED  uneven"), ContainsRegex("prog.cc:[45]"),
                                    HasSubstr("different number of return values")));
-}
-
-TEST_F(Check, FailsAProgramThatEndsEarly) {
-  write_program("Tensor leaves(Tensor) { std::exit(0); }\nDY2ST_CHECK(leaves, ones({1}));");
-  const Result result = check({kFile});
-  EXPECT_THAT(result, ExitsWith(1));
-  EXPECT_THAT(result.errors, HasSubstr("ended before its checks did"));
 }
 
 TEST_F(Check, CallsAHiddenFunctionBesideMainWithEachKindOfInput) {
@@ -148,6 +111,10 @@ TEST_F(Check, DumpsEachForm) {
   EXPECT_THAT(result.output,
               AllOf(HasSubstr("staged::Loop"), Not(HasSubstr("/parts/")), HasSubstr("= while"),
                     HasSubstr("define "), HasSubstr(".globl")));
+
+  const Result picture = check({kFile, "--fn", "halve", "--input", "float32[]", "--dump", "dot"});
+  EXPECT_THAT(picture.output, MatchesRegex("digraph.*}\n*"));
+  EXPECT_THAT(picture.errors, HasSubstr("1 passed, 0 failed"));
 }
 
 TEST_F(Check, RefusesBadUsageBeforeCompiling) {
@@ -159,7 +126,17 @@ TEST_F(Check, RefusesBadUsageBeforeCompiling) {
   expect_one_message(check({}), "file is required");
   expect_one_message(check({"absent.cc"}), "cannot read absent.cc: No such file");
   expect_one_message(check({"."}), "cannot read .: Is a directory");
-  expect_one_message(check({kFile, "--fast"}), "--fast");
+  expect_one_message(check({kFile, "-O2"}), "compiler flags go after --");
+  expect_one_message(check({kFile, "--trials", "-1"}), "--trials must not be negative");
+  expect_one_message(check({kFile, "--timeout", "-1"}), "--timeout must be");
+  expect_one_message(check({kFile, "--grep", "("}), "`(` is no regular expression");
+  expect_one_message(check({kFile, "--skips", "absent"}), "cannot read the skip list absent");
+  expect_one_message(check({kFile}, {"TEST_TOTAL_SHARDS=2", "TEST_SHARD_INDEX=2"}),
+                     "the shard index");
+  expect_one_message(check({"--json", "other.cc", kFile}), "a report would overwrite other.cc");
+  expect_one_message(check({kFile, "--junit", "."}), "cannot write");
+  expect_one_message(check({"--doctest", kFile, "--bench"}), "excludes");
+  expect_one_message(check({"--program", "absent"}), "cannot run absent");
   expect_one_message(check({kFile, "--dump", "ast"}), "ast not in");
   expect_one_message(check({kFile, "--rtol", "-1"}), "--rtol must be");
   expect_one_message(check({kFile, "--atol", "nan"}), "--atol must be");

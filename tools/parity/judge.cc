@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "dy2st/error.h"
-#include "dy2st/handle.h"
 #include "dy2st/parity/parity.h"
+#include "absl/strings/str_join.h"
 
 namespace dy2st::parity {
 namespace {
@@ -56,7 +56,7 @@ Report make_report(Verdict verdict, std::string detail, double largest_error = 0
 
 Leaves all_leaves(const Outcome& outcome) {
   Leaves leaves = outcome.result;
-  leaves.insert(leaves.end(), outcome.arguments.begin(), outcome.arguments.end());
+  leaves.insert(leaves.end(), outcome.effects.begin(), outcome.effects.end());
   return leaves;
 }
 
@@ -83,10 +83,11 @@ Report judge(const Outcome& eager, const Outcome& compiled, const Tolerance& tol
                      largest_error);
 }
 
-Report unchecked(std::string reason) { return make_report(Verdict::kUnchecked, std::move(reason)); }
-
-bool static_calls_are_eager() {
-  return !to_static(staged::enrolled<false>([] { return detail::recording; }))();
+std::string describe(const Divergence& divergence) {
+  const std::string trips =
+      divergence.trips.empty() ? "" : " on trip " + absl::StrJoin(divergence.trips, ", inner trip ");
+  return absl::StrCat(divergence.file, ":", divergence.line, ": ", divergence.op,
+                      " is the first operation to diverge", trips, ": ", divergence.detail);
 }
 
 }  // namespace dy2st::parity

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace dy2st::selection {
 namespace {
@@ -20,7 +21,7 @@ SkipList::SkipList(const std::filesystem::path& file) {
   std::ifstream in(file);
   std::string line;
   for (int number = 1; std::getline(in, line); ++number) {
-    line = trimmed(line);
+    line = trimmed(std::string(absl::StripPrefix(line, "\uFEFF")));
     if (line.empty() || line.starts_with('#')) continue;
     const std::string place = absl::StrCat(file.string(), ":", number);
     // With the space, since a C++ name may hold colons.
@@ -31,6 +32,10 @@ SkipList::SkipList(const std::filesystem::path& file) {
     entries_.push_back({place, trimmed(line.substr(0, colon)), trimmed(line.substr(colon + 1))});
   }
   if (!in.eof()) throw std::runtime_error("cannot read the skip list " + file.string());
+}
+
+bool SkipList::lists(const std::string& name) const {
+  return std::ranges::any_of(entries_, [&](const Entry& each) { return each.matches(name); });
 }
 
 Verdict SkipList::judge(const std::string& name, const std::optional<std::string>& failure) const {

@@ -19,11 +19,13 @@ struct Verdict {
 
 class SkipList {
  public:
+  SkipList() = default;
   /// Reads lines of the form `PART: REASON`, each of which skips the tests whose names contain
   /// PART. Blank lines and those that start with `#` are ignored. Throws std::runtime_error for any
   /// other line, or if the file cannot be read.
   explicit SkipList(const std::filesystem::path& file);
 
+  bool lists(const std::string& name) const;
   /// What it means that a test ended with this `failure`, or with none.
   Verdict judge(const std::string& name, const std::optional<std::string>& failure) const;
   /// A complaint for each entry that matches none of `names`. Give those of all the tests, also of

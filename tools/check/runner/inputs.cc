@@ -98,10 +98,10 @@ bool is_ragged(const std::string& input) {
   return !is_file(input) && input.find('?') != std::string::npos;
 }
 
-std::vector<RaggedTensor> make_inputs(const Settings& settings) {
-  std::mt19937_64 engine(settings.seed);
+std::vector<RaggedTensor> make_inputs(const std::vector<std::string>& specs, uint64_t seed) {
+  std::mt19937_64 engine(seed);
   std::vector<RaggedTensor> inputs;
-  for (const std::string& input : settings.inputs) {
+  for (const std::string& input : specs) {
     try {
       inputs.push_back(is_file(input) ? load_npy(input) : random_input(input, engine));
     } catch (const std::runtime_error& error) {

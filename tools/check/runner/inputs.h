@@ -3,9 +3,9 @@
 
 #include <string>
 #include <vector>
+#include <cstdint>
 
 #include "dy2st/ragged.h"
-#include "tools/check/runner/settings.h"
 
 namespace dy2st::checker {
 
@@ -14,6 +14,6 @@ bool is_ragged(const std::string& input);
 
 /// Random floats are standard normal, integers run from 0 to 9, and bools are even odds. Throws if
 /// an input is bad.
-std::vector<RaggedTensor> make_inputs(const Settings& settings);
+std::vector<RaggedTensor> make_inputs(const std::vector<std::string>& specs, uint64_t seed);
 
 }  // namespace dy2st::checker

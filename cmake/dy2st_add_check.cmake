@@ -1,0 +1,26 @@
+# dy2st_add_check(NAME SOURCES file... [LIBRARIES target...] [OPTIONS flag...])
+#   builds the DY2ST_CHECK cases in the files as the executable NAME, and has CTest run them.
+# dy2st_add_check(NAME DOCTEST path... [OPTIONS flag...])
+#   has CTest run the examples in those documents and folders.
+# The OPTIONS are dy2st-check's. Paths in them start from the current source folder.
+function(dy2st_add_check name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DOCTEST;OPTIONS")
+  if(arg_SOURCES AND NOT arg_DOCTEST AND NOT arg_UNPARSED_ARGUMENTS)
+    add_executable(${name} ${arg_SOURCES})
+    target_compile_definitions(${name} PRIVATE DY2ST_CHECKING)
+    target_link_libraries(${name} PRIVATE dy2st::check_runner ${arg_LIBRARIES})
+    target_link_options(${name} PRIVATE LINKER:--wrap=main)
+    dy2st_enable(${name})
+    add_dependencies(${name} dy2st::check)
+    set(subject --program $<TARGET_FILE:${name}>)
+    if(NOT "--failures" IN_LIST arg_OPTIONS)
+      list(APPEND subject --failures ${CMAKE_CURRENT_BINARY_DIR}/dy2st-failures)
+    endif()
+  elseif(arg_DOCTEST AND NOT arg_SOURCES AND NOT arg_LIBRARIES AND NOT arg_UNPARSED_ARGUMENTS)
+    set(subject --doctest ${arg_DOCTEST})
+  else()
+    message(FATAL_ERROR "dy2st_add_check(${name}) takes SOURCES and LIBRARIES, or else DOCTEST")
+  endif()
+  add_test(NAME ${name} COMMAND dy2st::check ${subject} ${arg_OPTIONS}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()

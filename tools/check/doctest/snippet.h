@@ -1,0 +1,28 @@
+// Making a program of examples.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/check/doctest/document.h"
+
+namespace dy2st::checker {
+
+/// An example's code, taken apart. Each part has `#line` directives that lead to the document.
+struct Snippet {
+  Snippet(const std::string& file, const Example& example);
+
+  std::string includes;
+  /// The rest, in which the example is the function `dy2st_main`.
+  std::string body;
+  bool has_main = false;
+  bool compiles_itself = false;
+  /// Its macros or its global variables would reach the other examples of a program.
+  bool needs_own_program = false;
+  bool has_local_includes = false;
+};
+
+/// Registers the examples in order. If there are several, each has a namespace.
+std::string program_text(const std::vector<const Snippet*>& snippets);
+
+}  // namespace dy2st::checker
