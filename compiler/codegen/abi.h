@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -53,6 +54,14 @@ struct Check {
   size_t details = 0;
 };
 
+/// A part of the code, as profilers and debuggers name it.
+struct Kernel {
+  /// As in "max divide add".
+  std::string ops;
+  /// That of its main operation's location.
+  int line = 0;
+};
+
 /// What a caller must know about one generated function.
 struct Interface {
   size_t arguments = 0;
@@ -60,6 +69,8 @@ struct Interface {
   std::vector<Check> checks;
   size_t words = 0;
   size_t workspace_bytes = 0;
+  /// In the code's line table, line n stands for the nth of these, from 1.
+  std::vector<Kernel> kernels;
 };
 
 }  // namespace dy2st::codegen

@@ -12,6 +12,7 @@
 #include "compiler/codegen/index.h"
 #include "dy2st/dtype.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "runtime/type.h"
@@ -50,6 +51,16 @@ const llvm::Function* function_of(const llvm::Value* value) {
   return instruction != nullptr ? instruction->getFunction() : nullptr;
 }
 
+llvm::DICompileUnit* start_line_table(llvm::Module& module) {
+  module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
+  llvm::DIBuilder builder(module);
+  llvm::DICompileUnit* unit =
+      builder.createCompileUnit(llvm::dwarf::DW_LANG_C_plus_plus, builder.createFile("graph", ""),
+                                "dy2st", true, "", 0, "", llvm::DICompileUnit::LineTablesOnly);
+  builder.finalize();
+  return unit;
+}
+
 }  // namespace
 
 int lanes_of(const llvm::Value* value) {
@@ -58,7 +69,10 @@ int lanes_of(const llvm::Value* value) {
 }
 
 Code::Code(llvm::Module& module, const Target& target)
-    : llvm::IRBuilder<>(module.getContext()), module_(&module), target_(&target) {}
+    : llvm::IRBuilder<>(module.getContext()),
+      module_(&module),
+      target_(&target),
+      unit_(start_line_table(module)) {}
 
 llvm::Function* Code::begin_function(std::string_view name, llvm::FunctionType* type) {
   auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module_);
@@ -66,8 +80,21 @@ llvm::Function* Code::begin_function(std::string_view name, llvm::FunctionType* 
   function->addFnAttr("min-legal-vector-width", vector_bits);
   function->addFnAttr("prefer-vector-width", vector_bits);
   function->setDoesNotThrow();
+  llvm::DIBuilder builder(*module_, true, unit_);
+  function->setSubprogram(builder.createFunction(
+      unit_, name, "", unit_->getFile(), line_,
+      builder.createSubroutineType(builder.getOrCreateTypeArray({})), line_, llvm::DINode::FlagZero,
+      llvm::DISubprogram::SPFlagDefinition | llvm::DISubprogram::SPFlagOptimized));
+  builder.finalize();
   SetInsertPoint(llvm::BasicBlock::Create(getContext(), "entry", function));
+  set_line(line_);
   return function;
+}
+
+void Code::set_line(size_t line) {
+  line_ = line;
+  SetCurrentDebugLocation(
+      llvm::DILocation::get(getContext(), line, 0, GetInsertBlock()->getParent()->getSubprogram()));
 }
 
 llvm::BasicBlock* Code::new_block(const char* name) {
@@ -327,6 +354,7 @@ void Code::parallel(const Index& count, llvm::Value* threaded, RangeBody body) {
   CreateRetVoid();
 
   SetInsertPoint(caller);
+  set_line(line_);  // In the caller's scope again.
   llvm::Value* context = pass_captures(*task);
   llvm::Value* tasks = evaluate(count);
   branch(

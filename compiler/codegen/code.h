@@ -14,6 +14,10 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/IR/IRBuilder.h"
 
+namespace llvm {
+class DICompileUnit;
+}
+
 namespace dy2st::codegen {
 
 /// The lanes of a vector operation. One lane is a plain scalar.
@@ -37,6 +41,9 @@ class Code : public llvm::IRBuilder<> {
   /// Starts a function, and inserts into it from then on.
   llvm::Function* begin_function(std::string_view name, llvm::FunctionType* type);
   llvm::BasicBlock* new_block(const char* name);
+  /// The line that new instructions get in the line table. It starts as 1.
+  size_t line() const { return line_; }
+  void set_line(size_t line);
 
   /// The type in registers, where a bool is one bit and a 16-bit float is an integer.
   llvm::Type* type(DType dtype, int lanes = 1);
@@ -88,6 +95,8 @@ class Code : public llvm::IRBuilder<> {
 
   llvm::Module* module_;
   const Target* target_;
+  llvm::DICompileUnit* unit_;
+  size_t line_ = 1;
 
   absl::flat_hash_map<std::pair<llvm::Function*, llvm::Type*>, std::vector<llvm::AllocaInst*>>
       retired_;

@@ -38,7 +38,8 @@ class FunctionEmitter {
     llvm::BasicBlock* body = code_.new_block("body");
     code_.SetInsertPoint(body);
     bind_arguments();
-    RegionEmitter(frame_, function_->getArg(kWords), interface_.checks)
+    interface_.kernels.push_back({"graph"});
+    RegionEmitter(frame_, function_->getArg(kWords), interface_)
         .emit_steps(schedule(graph_->body, placements_));
     for (const ir::Value* value : graph_->body.yields) return_result(value);
     code_.CreateRet(code_.getInt32(kFinished));

@@ -11,6 +11,7 @@
 #include "compiler/codegen/band_emitter.h"
 #include "compiler/codegen/destinations.h"
 #include "compiler/codegen/elements.h"
+#include "compiler/codegen/kernel_names.h"
 #include "compiler/codegen/library_calls.h"
 #include "compiler/codegen/op_traits.h"
 #include "compiler/ir/graph.h"
@@ -33,10 +34,14 @@ std::vector<llvm::Value**> merged_parts(Tensor& tensor) {
 }  // namespace
 
 void RegionEmitter::emit_steps(const Schedule& schedule) {
+  const size_t outer_line = code_->line();
   for (const Step& step : schedule.steps) {
+    interface_->kernels.push_back(describe(step, frame_->placements()));
+    code_->set_line(interface_->kernels.size());
     emit_step(step);
     for (const ir::Value* value : step.dying) frame_->release(value);
   }
+  code_->set_line(outer_line);
 }
 
 void RegionEmitter::emit_step(const Step& step) {
@@ -68,8 +73,9 @@ void RegionEmitter::emit_check(const ir::Operation& check) {
   for (const ir::Value* detail : std::span(check.operands).subspan(1)) {
     details.push_back((*frame_)[detail].elements[0]);
   }
-  checks_->push_back({check.attributes[0], details.size()});
-  frame_->require((*frame_)[check.operands[0]].elements[0], static_cast<int32_t>(checks_->size()),
+  interface_->checks.push_back({check.attributes[0], details.size()});
+  frame_->require((*frame_)[check.operands[0]].elements[0],
+                  static_cast<int32_t>(interface_->checks.size()),
                   [&] { frame_->store_elements(details, words_); });
 }
 

@@ -12,9 +12,10 @@ namespace dy2st::codegen {
 
 class RegionEmitter {
  public:
-  /// A failed check writes its details to `words`, and is described in `checks`.
-  RegionEmitter(Frame& frame, llvm::Value* words, std::vector<Check>& checks)
-      : frame_(&frame), code_(&frame.code()), words_(words), checks_(&checks) {}
+  /// A failed check writes its details to `words`, and is described in `interface`, as each step
+  /// is.
+  RegionEmitter(Frame& frame, llvm::Value* words, Interface& interface)
+      : frame_(&frame), code_(&frame.code()), words_(words), interface_(&interface) {}
 
   void emit_steps(const Schedule& schedule);
 
@@ -33,7 +34,7 @@ class RegionEmitter {
   Frame* frame_;
   Code* code_;
   llvm::Value* words_;
-  std::vector<Check>* checks_;
+  Interface* interface_;
 };
 
 }  // namespace dy2st::codegen

@@ -25,19 +25,6 @@ std::string shortest(Float value) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
-std::string constant_text(DType dtype, int64_t bits) {
-  if (dtype == bool_ && (bits == 0 || bits == 1)) return bits == 1 ? "true" : "false";
-  if (!runtime::is_float(dtype)) return absl::StrCat(bits);
-  const auto value = std::bit_cast<double>(bits);
-  const bool has_payload =
-      std::isnan(value) && bits != std::bit_cast<int64_t>(std::copysign(
-                                       std::numeric_limits<double>::quiet_NaN(), value));
-  if (has_payload || bits != narrow_constant(dtype, bits)) {
-    return absl::StrCat("0x", absl::Hex(bits));
-  }
-  return dtype == float32 ? shortest(static_cast<float>(value)) : shortest(value);
-}
-
 std::string attributes_text(const Operation& operation) {
   if (operation.attributes.empty()) return "";
   const bool holds_dtype = operation.kind == Kind::kPrimitive &&
@@ -165,6 +152,19 @@ class Printer {
 };
 
 }  // namespace
+
+std::string constant_text(DType dtype, int64_t bits) {
+  if (dtype == bool_ && (bits == 0 || bits == 1)) return bits == 1 ? "true" : "false";
+  if (!runtime::is_float(dtype)) return absl::StrCat(bits);
+  const auto value = std::bit_cast<double>(bits);
+  const bool has_payload =
+      std::isnan(value) && bits != std::bit_cast<int64_t>(std::copysign(
+                                       std::numeric_limits<double>::quiet_NaN(), value));
+  if (has_payload || bits != narrow_constant(dtype, bits)) {
+    return absl::StrCat("0x", absl::Hex(bits));
+  }
+  return dtype == float32 ? shortest(static_cast<float>(value)) : shortest(value);
+}
 
 std::string print(const Graph& graph, Locations locations) {
   return Printer(graph, locations).graph_text(graph);

@@ -34,6 +34,8 @@ enum class Locations : uint8_t { kShown, kLeftOut };
 std::string print(const Graph& graph, Locations locations = Locations::kShown);
 /// The first line of `operation` as `print(graph)` shows it. The graph need not be valid.
 std::string print(const Graph& graph, const Operation& operation);
+/// A constant's attribute, in the fewest digits that give it back.
+std::string constant_text(DType dtype, int64_t bits);
 /// Throws Error with the line and column of the first fault. It does not verify the graph.
 Graph parse(std::string_view text);
 

@@ -22,6 +22,7 @@
 #include "llvm-c/TargetMachine.h"
 #include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -206,6 +207,7 @@ Compiled compile(const ir::Graph& graph, const codegen::Target& target, Format f
   module.setDataLayout(reinterpret_cast<llvm::TargetMachine*>(machine)->createDataLayout());
 
   codegen::Interface interface = codegen::generate(graph, target, module);
+  if (format != Format::kObject) llvm::StripDebugInfo(module);
   optimize(llvm::wrap(&module), machine);
   if (target.vector_bytes < 64) keep_stores_whole(module);
   if (std::ranges::any_of(module, has_very_many_loops)) context.setOptPassGate(gate);

@@ -19,6 +19,7 @@
 #include "compiler/jit/backend.h"
 #include "compiler/jit/loaded_code.h"
 #include "compiler/jit/stored_code.h"
+#include "compiler/jit/symbols.h"
 #include "compiler/passes/pipeline.h"
 #include "dy2st/error.h"
 #include "runtime/buffer.h"
@@ -38,6 +39,7 @@ static_assert(sizeof(Argument) == 2 * sizeof(void*), "generated code reads an ar
 Compiled optimize_and_compile(ir::Graph graph, const codegen::Target& target, Passes passes,
                               Format format) {
   ir::verify(graph);
+  number_operations(graph);
   if (passes == Passes::kOn) passes::optimize(graph);
   return compile(graph, target, format);
 }
@@ -73,20 +75,25 @@ void collect(const codegen::Interface& interface, std::span<void* const> places,
 }  // namespace
 
 struct Executable::Code {
-  explicit Code(Compiled compiled)
-      : interface(std::move(compiled.interface)), loaded(compiled.bytes) {}
+  Code(Compiled compiled, std::span<const ir::Location> locations)
+      : loaded(compiled.bytes, symbols_of(compiled, locations)),
+        interface(std::move(compiled.interface)) {}
 
-  codegen::Interface interface;
   LoadedCode loaded;
+  codegen::Interface interface;
 };
 
 Executable::Executable(ir::Graph graph, Passes passes)
     : Executable(std::move(graph), host_target(), passes) {}
 
-Executable::Executable(ir::Graph graph, const codegen::Target& target, Passes passes)
-    : code_(std::make_unique<Code>(find_or_compile(graph, target, passes == Passes::kOn, [&] {
-        return optimize_and_compile(std::move(graph), target, passes, Format::kObject);
-      }))) {}
+Executable::Executable(ir::Graph graph, const codegen::Target& target, Passes passes) {
+  const std::vector<ir::Location> locations = locations_of(graph);
+  const auto compile_afresh = [&] {
+    return optimize_and_compile(std::move(graph), target, passes, Format::kObject);
+  };
+  code_ = std::make_unique<Code>(
+      find_or_compile(graph, target, passes == Passes::kOn, compile_afresh), locations);
+}
 
 Executable::~Executable() = default;
 

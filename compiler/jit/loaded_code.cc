@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "compiler/codegen/imports.h"
+#include "compiler/jit/perf_map.h"
+#include "compiler/jit/symbol_file.h"
 #include "dy2st/error.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -62,18 +64,28 @@ class LoadedCode::Library {
   }
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
-  ~Library() { llvm::consumeError(linker().getExecutionSession().removeJITDylib(*dylib_)); }
+  ~Library() {
+    if (!is_kept_) llvm::consumeError(linker().getExecutionSession().removeJITDylib(*dylib_));
+  }
 
   orc::JITDylib& dylib() const { return *dylib_; }
+  void keep_until_exit() { is_kept_ = true; }
 
  private:
   orc::JITDylib* dylib_;
+  bool is_kept_ = false;
 };
 
-LoadedCode::LoadedCode(std::string_view object) : library_(std::make_unique<Library>()) {
+LoadedCode::LoadedCode(std::string_view object, std::span<const Symbol> symbols)
+    : library_(std::make_unique<Library>()) {
   orc::LLJIT& jit = linker();
   check(jit.addObjectFile(library_->dylib(), llvm::MemoryBuffer::getMemBufferCopy(object)));
   entry_ = checked(jit.lookup(library_->dylib(), codegen::kEntryName)).toPtr<codegen::Entry>();
+  const auto address = reinterpret_cast<uintptr_t>(entry_);
+  debugger_entry_.emplace(symbol_file(object, address, symbols));
+  if (!wants_perf_map()) return;
+  add_to_perf_map(address, symbols);
+  library_->keep_until_exit();
 }
 
 LoadedCode::~LoadedCode() = default;

@@ -30,11 +30,14 @@ std::string encode(const Compiled& compiled) {
   for (const codegen::Check& check : interface.checks) {
     checks.push_back(json::Array{check.id, check.details});
   }
-  const json::Value header = json::Object{{"arguments", interface.arguments},
-                                          {"results", std::move(results)},
-                                          {"checks", std::move(checks)},
-                                          {"words", interface.words},
-                                          {"workspace", interface.workspace_bytes}};
+  json::Array kernels;
+  for (const codegen::Kernel& kernel : interface.kernels) {
+    kernels.push_back(json::Array{kernel.ops, kernel.line});
+  }
+  const json::Value header =
+      json::Object{{"arguments", interface.arguments}, {"results", std::move(results)},
+                   {"checks", std::move(checks)},      {"kernels", std::move(kernels)},
+                   {"words", interface.words},         {"workspace", interface.workspace_bytes}};
   return llvm::formatv("{0}\n", header).str() + compiled.bytes;
 }
 
@@ -57,6 +60,11 @@ Compiled decode(const std::string& entry) {
   for (const json::Value& check : *header.getArray("checks")) {
     const json::Array& parts = *check.getAsArray();
     interface.checks.push_back({number(parts[0]), static_cast<size_t>(number(parts[1]))});
+  }
+  for (const json::Value& kernel : *header.getArray("kernels")) {
+    const json::Array& parts = *kernel.getAsArray();
+    interface.kernels.push_back(
+        {parts[0].getAsString().value_or("").str(), static_cast<int>(number(parts[1]))});
   }
   return {std::move(interface), object.str()};
 }

@@ -5,8 +5,22 @@
 
 #include "absl/strings/str_cat.h"
 #include "compiler/ir/text.h"
+#include "compiler/passes/pipeline.h"
+#include "compiler/picture/dot.h"
 
 namespace dy2st::trace {
+namespace {
+
+std::string picture_of(const std::vector<Report::Graph>& graphs) {
+  std::vector<ir::Graph> compiled;
+  for (const Report::Graph& ran : graphs) {
+    ir::Graph& graph = compiled.emplace_back(ran.program->graph_at(ran.sites()));
+    if (ran.program->passes() == jit::Passes::kOn) passes::optimize(graph);
+  }
+  return picture::dot(compiled);
+}
+
+}  // namespace
 
 void Report::add_graph(const ProgramPtr& program, const std::vector<Site>& sites) {
   ++stats.graphs;
@@ -38,6 +52,7 @@ void Report::clear() {
 }
 
 std::string Report::graph_text(GraphFormat format) const {
+  if (format == GraphFormat::kDot) return picture_of(graphs);
   std::string text;
   for (const Graph& ran : graphs) {
     ir::Graph graph = ran.program->graph_at(ran.sites());
