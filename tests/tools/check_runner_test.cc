@@ -32,6 +32,7 @@ TEST_F(CheckRunner, TrialsFindAMismatchSaveItsInputsAndListWhatTheyMiss) {
   write_program(R"(Tensor halve(Tensor x) {
   while (x > 1) {
     if (x == 12345) break;
+    if (isinf(x)) return x;
     x = x / 2;
   }
   return x;
@@ -51,11 +52,11 @@ Tensor runs_on(Tensor x) {
 DY2ST_CHECK(runs_on, scalar(8.f));
 )");
   EXPECT_THAT(check({kFile}), SucceedsQuietly());
-  const Result covered = check({kFile, "--fn", "halve", "--trials", "3"});
+  const Result covered = check({kFile, "--fn", "halve", "--trials", "6"});
   EXPECT_THAT(covered, SucceedsQuietly());
   EXPECT_THAT(covered.output,
-              AllOf(HasSubstr("1 graph, 3 trials"), HasSubstr("my prog.cc:5: not reached: break"),
-                    Not(HasSubstr("my prog.cc:4: not reached"))));
+              AllOf(HasSubstr("1 graph, 6 trials"), HasSubstr("my prog.cc:5: not reached: break"),
+                    Not(HasSubstr("my prog.cc:6: not reached"))));
 
   const Result endless = check({kFile, "--fn", "runs_on", "--trials", "1"});
   EXPECT_THAT(endless, SucceedsQuietly());
@@ -63,8 +64,8 @@ DY2ST_CHECK(runs_on, scalar(8.f));
 
   const Result found = check({kFile, "--grep", "wrong", "--trials", "9"});
   EXPECT_THAT(found, ExitsWith(1));
-  EXPECT_THAT(found.output, HasSubstr("with the inputs of trial 3, result at index [0]: eager"));
-  const Path saved = folder() / "dy2st-failures/wrong_if_negative-my-prog-17";
+  EXPECT_THAT(found.output, HasSubstr("with the inputs of trial 4, result at index [0]: eager"));
+  const Path saved = folder() / "dy2st-failures/wrong_if_negative-my-prog-18";
   EXPECT_THAT(load_npy(saved / "1.npy").to_vector<float>(), ElementsAre(-2, -2));
   EXPECT_THAT(load_npy(saved / "2.npy").to_vector<int>(), ElementsAre(-1, -2, -3));
 
@@ -75,6 +76,25 @@ DY2ST_CHECK(runs_on, scalar(8.f));
                                        HasSubstr("0 passed, 1 failed")));
   save_npy(saved / "1.npy", zeros({3}));
   expect_one_message(run(again), "1.npy holds float32[3], but the case takes float32[2]");
+}
+
+TEST_F(CheckRunner, NamesTheLineAndTheTripOfAWrongKernel) {
+  write_program(R"(#include "tests/parity/wrong_kernel.h"
+const parity_test::WrongKernel wrong(parity_test::Fault::kAbsNegates);
+Tensor climb(Tensor x) {
+  Tensor total = zeros_like(x);
+  for (; x < 3; x += 1) {
+    total += abs(x);
+  }
+  return total;
+}
+DY2ST_CHECK(climb, scalar(-2.5f));
+)");
+  const Result result = check({kFile, "--", "-I" + source_folder().string(),
+                               source_folder() / "tests/parity/wrong_kernel.cc"});
+  EXPECT_THAT(result, ExitsWith(1));
+  EXPECT_THAT(result.output, HasSubstr("my prog.cc:8: abs is the first operation to diverge on "
+                                       "trip 4: its result: eager -0.5, static 0.5"));
 }
 
 TEST_F(CheckRunner, SelectsIsolatesAndReportsTheCasesOfSeveralFiles) {

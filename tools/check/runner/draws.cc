@@ -1,5 +1,6 @@
 #include "tools/check/runner/draws.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -27,23 +28,34 @@ enum class Style : uint8_t {
 };
 constexpr auto kStyles = static_cast<int64_t>(Style::kGiven) + 1;
 
+constexpr int64_t kTrialsPerEdge = 3;
+constexpr int64_t kEdgeTrials = 10;
+
 bool is_float(DType dtype) { return dtype >= float16; }
 
+/// The most telling come first.
 Tensor edge_values(DType dtype) {
   const DTypeInfo info = dtype_info(dtype);
   if (is_float(dtype)) {
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
     const double subnormal = 1 / info.max;
-    return tensor<double>({0, -0.0, 1, -1, info.eps, subnormal, info.min, info.max, kInfinity,
-                           -kInfinity, std::nan("")})
+    return tensor<double>({std::nan(""), kInfinity, -kInfinity, info.max, info.min, -0.0, subnormal,
+                           info.eps, 0, -1})
         .astype(dtype);
   }
   const int64_t highest = std::numeric_limits<int64_t>::max() >> (64 - info.bits);
-  return tensor<int64_t>({0, 1, -1, 2, highest, -highest - 1}).astype(dtype);
+  return tensor<int64_t>({-1, highest, -highest - 1, 0, 1}).astype(dtype);
 }
 
 Tensor sample(const Tensor& values, const Shape& shape, RandomGenerator& random) {
   return take(reshape(values, {-1}), random.integers(0, values.numel(), shape));
+}
+
+Tensor with_one_edge(const Tensor& given, int64_t edge, RandomGenerator& random) {
+  const Tensor edges = edge_values(given.dtype());
+  Tensor flat = reshape(given, {-1});
+  flat.at(random.integers(0, flat.numel())) = edges[edge % edges.numel()];
+  return reshape(flat, given.shape());
 }
 
 /// Perhaps in another dtype.
@@ -90,11 +102,18 @@ Tensor draw(const Tensor& given, Style style, RandomGenerator& random) {
 
 std::vector<Tensor> draw_inputs(const std::vector<Tensor>& given, uint64_t seed, int64_t trial) {
   if (trial == 0) return given;
-  RandomGenerator random(RandomGenerator(seed).integers(0, int64_t{1} << 62).item<int64_t>() + trial);
+  RandomGenerator random(RandomGenerator(seed).integers(0, int64_t{1} << 62).item<int64_t>() +
+                         trial);
   std::vector<Tensor> drawn;
+  // Chance alone would take long to give a scalar each edge value.
+  const int64_t edge_trials = std::min(trial / kTrialsPerEdge, kEdgeTrials);
+  const bool is_for_edge = trial == edge_trials * kTrialsPerEdge;
+  const int64_t turn = trial - edge_trials - 1;
   for (const Tensor& x : given) {
-    const int64_t style = trial < kStyles ? trial - 1 : random.integers(0, kStyles).item<int64_t>();
-    drawn.push_back(x.numel() == 0 ? x : draw(x, static_cast<Style>(style), random).astype(x.dtype()));
+    const int64_t style = turn + 1 < kStyles ? turn : random.integers(0, kStyles).item<int64_t>();
+    drawn.push_back(x.numel() == 0 ? x
+                    : is_for_edge  ? with_one_edge(x, edge_trials - 1, random)
+                                   : draw(x, static_cast<Style>(style), random).astype(x.dtype()));
   }
   return drawn;
 }
