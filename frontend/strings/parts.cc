@@ -42,16 +42,19 @@ Tensor gathered_bytes(const Tensor& bytes, const Tensor& begins, const Tensor& s
   return gathered(bytes, part_of(primitive(Op::kCumulativeSum, {steps}, {0}), 0, total));
 }
 
-StringTensor compacted(const Call& call, const StringTensor& x) {
-  if (x.ndim() == 0) return StringParts::of_bytes(text_of(x));
+/// Adds bytes that hold the strings to `pool`, and gives where the strings begin in what it added.
+Tensor add_bytes(const Call& call, const StringTensor& x, std::vector<Tensor>& pool) {
+  if (x.ndim() == 0) {
+    pool.push_back(text_of(x));
+    return constant(0);
+  }
   const Fact is_lean = dim_of(bytes_in(x), 0) <= Dim(reduce_all(Op::kSum, lengths_in(x))) * 2;
-  if (is_lean.is(true)) return x;
+  pool.push_back(is_lean.is(true) ? bytes_in(x) : all_or_none(is_lean, bytes_in(x)));
+  if (is_lean.is(true)) return begins_in(x);
   const Tensor begins = flattened(begins_in(x));
   const Tensor splits = splits_of_lengths(call, all_or_none(!is_lean, flattened(lengths_in(x))));
-  const Tensor moved = gathered_bytes(bytes_in(x), all_or_none(!is_lean, begins), splits);
-  return StringParts::make(
-      reshaped(concat({all_or_none(is_lean, begins), starts_of(splits)}), dims_of(begins_in(x))),
-      lengths_in(x), concat({all_or_none(is_lean, bytes_in(x)), moved}));
+  pool.push_back(gathered_bytes(bytes_in(x), all_or_none(!is_lean, begins), splits));
+  return reshaped(concat({all_or_none(is_lean, begins), starts_of(splits)}), dims_of(begins_in(x)));
 }
 
 }  // namespace
@@ -91,10 +94,11 @@ std::vector<StringTensor> pooled(const Call& call, std::span<const StringTensor>
   std::vector<Tensor> bytes;
   Dim before = 0;
   for (const StringTensor& part : parts) {
-    const StringTensor lean = compacted(call, part);
-    begins.push_back(before.is(0) ? begins_in(lean) : begins_in(lean) + before.operand());
-    bytes.push_back(bytes_in(lean));
-    before = before + dim_of(bytes.back(), 0);
+    const size_t counted = bytes.size();
+    const Tensor own = add_bytes(call, part, bytes);
+    begins.push_back(before.is(0) ? own : own + before.operand());
+    for (const Tensor& added : std::span(bytes).subspan(counted))
+      before = before + dim_of(added, 0);
   }
   const Tensor pool = concat(bytes);
   std::vector<StringTensor> result;

@@ -7,6 +7,7 @@
 #include "dy2st/strings.h"
 #include "frontend/ragged/levels.h"
 #include "frontend/tensor/call.h"
+#include "frontend/tensor/primitives.h"
 
 namespace dy2st::ops {
 
@@ -28,6 +29,11 @@ StringTensor rearranged(const StringTensor& x, const Function& function) {
 
 /// `values` inside partitions, outermost first.
 RaggedStringTensor partitioned(std::span<const Tensor> splits, const StringTensor& values);
+
+/// For each of `limits`, how many of `sorted` are less.
+inline Tensor count_below(const Tensor& sorted, const Tensor& limits) {
+  return primitive(Op::kSearchSorted, {sorted, limits}, {0});
+}
 
 /// Strings end to end. String `i`, in row-major order, is from `splits[i]` up to `splits[i + 1]`.
 struct Packed {

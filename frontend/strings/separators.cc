@@ -54,8 +54,7 @@ Tensor taken_by_doubling(const Tensor& is_first, const Tensor& matches, int64_t 
                          ? static_cast<int>(std::bit_width(static_cast<uint64_t>(count.value())))
                          : kMostRounds;
   // An entry after the last match stands for the end.
-  Tensor next = concat({primitive(Op::kSearchSorted, {matches, matches + width}, {0}),
-                        reshaped(constant(count), {1})});
+  Tensor next = concat({count_below(matches, matches + width), reshaped(constant(count), {1})});
   Tensor is_taken = concat({is_first, ones({1}, bool_)});
   for (int round = 0; round < rounds; ++round) {
     is_taken = primitive(Op::kScatter, {is_taken, next, is_taken},

@@ -19,10 +19,6 @@ struct Pieces {
   Tensor rows;
 };
 
-Tensor count_below(const Tensor& sorted, const Tensor& limits) {
-  return primitive(Op::kSearchSorted, {sorted, limits}, {0});
-}
-
 Pieces single_bytes(const Packed& strings) {
   const Tensor begins = iota(dim_of(strings.bytes, 0));
   return {begins, begins + 1, strings.splits};
