@@ -18,6 +18,7 @@ add_subdirectory(runtime)
 add_subdirectory(compiler)
 add_subdirectory(frontend)
 add_subdirectory(tools)
+include(cmake/precompiled.cmake)
 include(cmake/install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS dy2st dy2st_driver dy2st_check dy2st_check_runner EXPORT dy2st-targets
         LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(TARGETS dy2st_rewrite RUNTIME DESTINATION libexec)
+install(DIRECTORY ${DY2ST_PRECOMPILED_FOLDER} DESTINATION lib/dy2st)
 install(DIRECTORY include/dy2st DESTINATION include)
 install(FILES LICENSE DESTINATION share/doc/dy2st)
 

@@ -59,6 +59,7 @@ endfunction()
 # The frontend for the project's own programs: its failures are errors, and its changes rebuild them.
 function(dy2st_enable_strictly target)
   dy2st_enable(${target})
+  add_dependencies(${target} dy2st_precompiled)
   get_target_property(launcher ${target} CXX_COMPILER_LAUNCHER)
   set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
                env DY2ST_STRICT_FRONTEND=1 ${launcher})

@@ -47,7 +47,7 @@ set_tests_properties(RandomPrograms PROPERTIES COST 100 LABELS programs TIMEOUT 
 add_subdirectory(conformance)
 
 dy2st_add_tests(driver dy2st_test_support)
-dy2st_add_tests(tools dy2st_test_support dy2st::dy2st dy2st_selection dy2st_documents)
+dy2st_add_tests(tools dy2st_test_support dy2st::dy2st dy2st_selection dy2st_documents dy2st_check_build)
 dy2st_add_tests(packaging dy2st_test_support)
 if(DY2ST_TEST_FETCH_CONTENT)
   add_test(NAME FetchContent COMMAND packaging_tests --gtest_also_run_disabled_tests

@@ -43,16 +43,19 @@ bool is_private_file(const struct stat& status) {
 
 }  // namespace
 
-std::optional<DiskCache> DiskCache::for_user() {
+std::optional<DiskCache> DiskCache::for_user(const fs::path& subfolder, uint64_t most_bytes) {
   if (const char* chosen = secure_getenv("DY2ST_CACHE_DIR")) {
-    return *chosen != '\0' ? std::optional(DiskCache(chosen)) : std::nullopt;
+    return *chosen != '\0' ? std::optional(DiskCache(chosen / subfolder, most_bytes))
+                           : std::nullopt;
   }
   llvm::SmallString<128> base;
   if (!llvm::sys::path::cache_directory(base) || !llvm::sys::path::is_absolute(base)) {
     return std::nullopt;
   }
-  return DiskCache(fs::path(base.c_str()) / "dy2st");
+  return DiskCache(fs::path(base.c_str()) / "dy2st" / subfolder, most_bytes);
 }
+
+std::string DiskCache::name_of(std::string_view key) { return digest(key); }
 
 DiskCache::DiskCache(fs::path folder, uint64_t most_bytes)
     : folder_(std::move(folder)), shard_bytes_(most_bytes / kShards) {}
@@ -62,7 +65,7 @@ fs::path DiskCache::path_of(const std::string& name) const {
 }
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {
-  const std::string name = digest(key);
+  const std::string name = name_of(key);
   // Opening a pipe would block.
   const int file = open(path_of(name).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (file < 0) return std::nullopt;
@@ -84,7 +87,7 @@ std::optional<std::string> DiskCache::find(std::string_view key) const {
 
 void DiskCache::store(std::string_view key, std::string_view value) const {
   if (kDigestLength + value.size() > shard_bytes_) return;
-  const std::string name = digest(key);
+  const std::string name = name_of(key);
   const fs::path path = path_of(name);
   if (llvm::sys::fs::create_directories(path.parent_path().native(), true,
                                         llvm::sys::fs::owner_all)) {

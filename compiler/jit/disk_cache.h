@@ -16,7 +16,10 @@ class DiskCache {
   static constexpr uint64_t kDefaultBytes = uint64_t{256} << 20;
 
   /// In DY2ST_CACHE_DIR or else the user's cache folder; nothing if that variable is empty.
-  static std::optional<DiskCache> for_user();
+  static std::optional<DiskCache> for_user(const std::filesystem::path& subfolder = {},
+                                           uint64_t most_bytes = kDefaultBytes);
+  /// A file name that stands for the key.
+  static std::string name_of(std::string_view key);
 
   explicit DiskCache(std::filesystem::path folder, uint64_t most_bytes = kDefaultBytes);
 

@@ -2,9 +2,10 @@
 add_compile_options(-O1)
 
 dy2st_sources(support_sources support)
-add_library(dy2st_driver_support STATIC ${support_sources})
+add_library(dy2st_driver_support STATIC ${support_sources}
+            ${PROJECT_SOURCE_DIR}/compiler/jit/disk_cache.cc)
 set_target_properties(dy2st_driver_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(dy2st_driver_support PUBLIC dy2st_llvm_headers)
+target_link_libraries(dy2st_driver_support PUBLIC dy2st_llvm_headers PRIVATE absl::cleanup)
 
 # dy2st-check reads command lines with it too. Each program brings its own form of LLVM.
 file(GLOB driver_sources CONFIGURE_DEPENDS *.cc)

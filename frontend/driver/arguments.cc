@@ -135,6 +135,12 @@ Arguments without(Arguments arguments, std::initializer_list<options::ID> ids) {
   return arguments;
 }
 
+Arguments without_linking(Arguments arguments) {
+  std::erase_if(arguments,
+                [](const Argument& each) { return each.is_input() || each.is_for_linker(); });
+  return arguments;
+}
+
 Arguments without_precompiled_form(const Arguments& flags) {
   Arguments result;
   for (size_t i = 0; i < flags.size(); ++i) {

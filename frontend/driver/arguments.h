@@ -42,6 +42,8 @@ Words words_of(const Arguments& arguments);
 const Argument* find_last(const Arguments& arguments, std::initializer_list<options::ID> ids);
 Arguments only(Arguments arguments, std::initializer_list<options::ID> ids);
 Arguments without(Arguments arguments, std::initializer_list<options::ID> ids);
+/// Drops the inputs too.
+Arguments without_linking(Arguments arguments);
 
 /// Drops Clang's `-include-pch`. The header that it was made from stays, as a plain `-include`.
 Arguments without_precompiled_form(const Arguments& flags);

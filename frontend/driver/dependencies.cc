@@ -5,9 +5,7 @@
 #include <string_view>
 
 namespace dy2st::driver {
-namespace {
 
-// Reads the one Make rule that `-M` writes.
 std::vector<Path> prerequisites(std::string_view rule) {
   std::vector<Path> files;
   std::string name;
@@ -24,8 +22,6 @@ std::vector<Path> prerequisites(std::string_view rule) {
   }
   return files;
 }
-
-}  // namespace
 
 std::vector<Path> included_files(const Words& preprocess, const Path& scratch) {
   const Path rule = scratch / "included.d";

@@ -1,13 +1,17 @@
-// The files that a source includes, as the user's compiler sees them. Both functions preprocess the
-// original files, so neither can name a file of the shadow tree.
+// The files that a source includes, as the user's compiler sees them. These functions preprocess
+// the original files, so none can name a file of the shadow tree.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "frontend/driver/arguments.h"
 #include "frontend/driver/support/files.h"
 
 namespace dy2st::driver {
+
+/// Reads the one Make rule that `-M` writes.
+std::vector<Path> prerequisites(std::string_view rule);
 
 /// `preprocess` is a compiler with its flags and one source. Gives nothing if it fails.
 std::vector<Path> included_files(const Words& preprocess, const Path& scratch);

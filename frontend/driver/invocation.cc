@@ -52,6 +52,17 @@ bool Invocation::links() const {
   return generates_code() && find_last(arguments, {options::OPT_c, options::OPT_S}) == nullptr;
 }
 
+Arguments Invocation::flags_for_one_file() const {
+  return with_exact_floats(
+      without(without_linking(arguments),
+              {options::OPT_o, options::OPT_c, options::OPT_S, options::OPT_M_Group}));
+}
+
+Words chosen_compiler() {
+  const Words chosen = split_words(environment("DY2ST_CXX"));
+  return chosen.empty() ? Words{"c++"} : chosen;
+}
+
 Invocation read_invocation(const Words& command) {
   Invocation invocation;
   Words words = command;
@@ -60,17 +71,23 @@ Invocation read_invocation(const Words& command) {
   if (is_launcher) {
     words = take_programs(std::span(command).subspan(1), first, invocation);
   } else {
-    invocation.compiler = split_words(environment("DY2ST_CXX"));
-    if (invocation.compiler.empty()) invocation.compiler = {"c++"};
+    invocation.compiler = chosen_compiler();
   }
   invocation.print_source = std::erase(words, "--dy2st-print-source") > 0;
   invocation.keep_shadow_tree = std::erase(words, "--dy2st-keep") > 0;
+  invocation.precompile = std::erase(words, "--dy2st-precompile") > 0;
+  std::erase_if(words, [&](llvm::StringRef word) {
+    if (!word.consume_front("--dy2st-list-rewritten=")) return false;
+    invocation.rewritten_list = word;
+    return true;
+  });
   const std::string strict = environment("DY2ST_STRICT_FRONTEND");
   invocation.strict = !strict.empty() && strict != "0";
   invocation.arguments = parse_arguments(expand_response_files(words));
 
   // A build system that launches us gets the standard, the headers and the library from its target.
-  if (!is_launcher && find_last(invocation.arguments, {options::OPT_INPUT}) != nullptr) {
+  const bool has_input = find_last(invocation.arguments, {options::OPT_INPUT}) != nullptr;
+  if (!is_launcher && (has_input || invocation.precompile)) {
     words = Words{"-std=c++20"} + words + Words{"-isystem", installation() / "include"};
     if (links_library(invocation)) {
       const std::string folder = installation() / "lib";

@@ -7,6 +7,7 @@
 #include "frontend/driver/arguments.h"
 #include "frontend/driver/float_flags.h"
 #include "frontend/driver/invocation.h"
+#include "frontend/driver/precompiled.h"
 #include "frontend/driver/support/files.h"
 #include "frontend/driver/unit.h"
 
@@ -23,6 +24,16 @@ Exit print_sources(const Invocation& invocation) {
     if (!argument.is_cxx_source()) continue;
     const Exit exit = Unit(invocation, argument, scratch.path()).print(scratch.path());
     if (!exit.ok()) return exit;
+  }
+  return {};
+}
+
+Exit precompile(const Invocation& invocation) {
+  const ScratchFolder scratch;
+  const Arguments flags = invocation.flags_for_one_file();
+  if (!install_precompiled(query_toolchain(invocation.compiler, flags, scratch.path()), flags,
+                           scratch.path())) {
+    warn("dy2st's headers cannot be precompiled with these flags, so they will be read as text");
   }
   return {};
 }
@@ -68,15 +79,18 @@ Exit build(const Invocation& invocation) {
   return run_compiler(invocation, words_of(invocation.links() ? with_exact_floats(rest) : rest));
 }
 
+Exit carry_out(const Invocation& invocation) {
+  if (invocation.precompile) return precompile(invocation);
+  return invocation.print_source ? print_sources(invocation) : build(invocation);
+}
+
 }  // namespace
 }  // namespace dy2st::driver
 
 int main(int argc, char** argv) {
   namespace driver = dy2st::driver;
   try {
-    const driver::Invocation invocation = driver::read_invocation({argv + 1, argv + argc});
-    const driver::Exit exit =
-        invocation.print_source ? driver::print_sources(invocation) : driver::build(invocation);
+    const driver::Exit exit = driver::carry_out(driver::read_invocation({argv + 1, argv + argc}));
     if (!exit.signal.empty())
       std::cerr << "dy2st-c++: error: the compiler: " << exit.signal << '\n';
     return exit.status;

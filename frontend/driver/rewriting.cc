@@ -3,26 +3,31 @@
 #include <utility>
 
 #include "frontend/driver/shadow_flags.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Process.h"
 
 namespace dy2st::driver {
 
-Rewriting::Rewriting(const Words& compiler, const Arguments& flags, std::string source,
+Rewriting::Rewriting(const Invocation& invocation, std::string source, std::vector<Path> included,
                      const Path& scratch)
     : scratch_(scratch),
       source_(std::move(source)),
-      flags_(without_precompiled_header(flags, scratch)),
-      toolchain_(query_toolchain(compiler, flags, scratch)),
-      tree_(scratch) {}
+      included_(std::move(included)),
+      flags_(without_precompiled_header(invocation.flags_for_one_file(), scratch)),
+      toolchain_(query_toolchain(invocation.compiler, flags_, scratch)),
+      precompiled_(find_precompiled(toolchain_, flags_, source_, included_, scratch)),
+      tree_(scratch) {
+  // ccache would stop caching the file.
+  if (!invocation.launcher.empty()) precompiled_.for_compiler.clear();
+}
 
-bool Rewriting::rewrite(const std::vector<Path>& included) {
+bool Rewriting::rewrite() {
   tree_.clear();
   Words options;
   for (const auto& [part, subject] : rejected_parts_) options.push_back("--reject=" + part);
   if (!run_rewriter(options)) return false;
   tree_.link(source_);
-  link_remaining_files(tree_, included, flags_, toolchain_);
+  link_remaining_files(tree_, included_, flags_, toolchain_);
   return true;
 }
 
@@ -32,8 +37,13 @@ bool Rewriting::compile(const Words& command) {
   // The compiler cannot see the terminal from behind the log.
   const Words colour =
       llvm::sys::Process::StandardErrHasColors() ? Words{"-fdiagnostics-color=always"} : Words{};
-  return run_logged(command + colour + shadow_flags(tree_, flags_) +
-                    Words{"-x", "c++", tree_.path_of(source_)});
+  const Words job =
+      colour + shadow_flags(tree_, flags_) + Words{"-x", "c++", tree_.path_of(source_)};
+  if (Path& header = precompiled_.for_compiler; !header.empty()) {
+    if (run_logged(command + Words{"-include", header} + job)) return true;
+    header.clear();  // It may be the fault.
+  }
+  return run_logged(command + job);
 }
 
 bool Rewriting::reject_broken_parts(const Words& command) {
@@ -42,7 +52,7 @@ bool Rewriting::reject_broken_parts(const Words& command) {
   const std::vector<Path> parts(Listing(tree_.parts_folder()), Listing{});
   // A part's #line puts its errors in the user's file. Without that, they name the part.
   for (const Path& part : parts) {
-    write_file(part, llvm::join(llvm::split(read_file(part), "\n#line "), "\n// "));
+    write_file(part, replace_all(read_file(part), "\n#line ", "\n// "));
   }
   compile(command);
   const size_t before = rejected_parts_.size();
@@ -56,17 +66,17 @@ bool Rewriting::reject_broken_parts(const Words& command) {
 }
 
 std::string Rewriting::messages() const {
-  return llvm::join(llvm::split(messages_, tree_.root().native()), "");
+  return replace_all(messages_, tree_.root().native(), "");
 }
 
 bool Rewriting::run_rewriter(const Words& options) {
-  Words command = {installation() / "libexec/dy2st-rewrite", "--scratch=" + scratch_.string(),
-                   "--source=" + source_};
-  if (toolchain_.is_our_clang) command.emplace_back("--compiler-is-clang");
-  for (const std::string& flag : parse_flags(toolchain_, flags_)) {
-    command.push_back("--flag=" + flag);
+  const Words command = rewriter_command(toolchain_, flags_) + options +
+                        Words{"--scratch=" + scratch_.string(), "--source=" + source_};
+  if (Path& header = precompiled_.for_rewriter; !header.empty()) {
+    if (run_logged(command + Words{"--precompiled=" + header.string()})) return true;
+    header.clear();  // It may be the fault.
   }
-  return run_logged(command + options);
+  return run_logged(command);
 }
 
 bool Rewriting::run_logged(const Words& command) {

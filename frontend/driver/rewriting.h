@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "frontend/driver/arguments.h"
+#include "frontend/driver/invocation.h"
+#include "frontend/driver/precompiled.h"
 #include "frontend/driver/support/shadow_tree.h"
 #include "frontend/driver/toolchain.h"
 
@@ -13,10 +15,12 @@ namespace dy2st::driver {
 
 class Rewriting {
  public:
-  Rewriting(const Words& compiler, const Arguments& flags, std::string source, const Path& scratch);
+  /// `included` is what the compiler reads.
+  Rewriting(const Invocation& invocation, std::string source, std::vector<Path> included,
+            const Path& scratch);
 
-  /// Fills the shadow tree. `included` is what the compiler reads.
-  bool rewrite(const std::vector<Path>& included);
+  /// Fills the shadow tree.
+  bool rewrite();
   /// Prints the rewritten files instead, with their parts in place.
   bool print();
   /// `command` is the compiler, with what to make and where.
@@ -27,6 +31,7 @@ class Rewriting {
 
   /// What the last step wrote to standard error.
   std::string messages() const;
+  std::vector<Path> rewritten_files() const { return tree_.written_files(); }
   /// What each rejected part is, by its name.
   const std::map<std::string, std::string>& rejected_parts() const { return rejected_parts_; }
 
@@ -36,8 +41,10 @@ class Rewriting {
 
   Path scratch_;
   std::string source_;
+  std::vector<Path> included_;
   Arguments flags_;
   Toolchain toolchain_;
+  Precompiled precompiled_;
   ShadowTree tree_;
   std::map<std::string, std::string> rejected_parts_;
   std::string messages_;

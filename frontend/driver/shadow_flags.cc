@@ -30,11 +30,6 @@ Path as_system_header(const Path& header) {
   return wrapper;
 }
 
-bool is_inside(const Path& file, const Path& folder) {
-  const Path relative = file.lexically_normal().lexically_relative(folder.lexically_normal());
-  return !relative.empty() && *relative.begin() != "..";
-}
-
 }  // namespace
 
 Arguments without_precompiled_header(const Arguments& flags, const Path& scratch) {

@@ -110,6 +110,7 @@ Toolchain query_toolchain(const Words& compiler, const Arguments& flags, const P
   const std::string text = read_file(log);
   const llvm::StringRef report = text;
   Toolchain toolchain;
+  toolchain.compiler = compiler;
   toolchain.is_clang = report.contains("clang version ");
   toolchain.is_our_clang =
       report.contains("clang version " + std::to_string(LLVM_VERSION_MAJOR) + ".");
@@ -141,6 +142,13 @@ Words parse_flags(const Toolchain& toolchain, const Arguments& flags) {
     words = words + Words{"-fopenmp-version=45", "-D__malloc__(...)=__malloc__"};
   }
   return words;
+}
+
+Words rewriter_command(const Toolchain& toolchain, const Arguments& flags) {
+  Words command = {installation() / "libexec/dy2st-rewrite"};
+  if (toolchain.is_our_clang) command.emplace_back("--compiler-is-clang");
+  for (const std::string& flag : parse_flags(toolchain, flags)) command.push_back("--flag=" + flag);
+  return command;
 }
 
 }  // namespace dy2st::driver

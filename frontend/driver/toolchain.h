@@ -9,6 +9,7 @@
 namespace dy2st::driver {
 
 struct Toolchain {
+  Words compiler;
   bool is_clang = false;
   /// It is the version of Clang that the rewriter is.
   bool is_our_clang = false;
@@ -20,5 +21,8 @@ Toolchain query_toolchain(const Words& compiler, const Arguments& flags, const P
 
 /// Flags for the rewriter's Clang that give it the same headers, macros and language as `flags` do.
 Words parse_flags(const Toolchain& toolchain, const Arguments& flags);
+
+/// dy2st-rewrite with those flags.
+Words rewriter_command(const Toolchain& toolchain, const Arguments& flags);
 
 }  // namespace dy2st::driver

@@ -14,13 +14,6 @@ namespace {
 
 constexpr const char* kHowToSeeErrors = " DY2ST_STRICT_FRONTEND=1 shows the errors.";
 
-Arguments flags_for_one_file(const Arguments& arguments) {
-  Arguments flags = without(arguments, {options::OPT_INPUT, options::OPT_o, options::OPT_c,
-                                        options::OPT_S, options::OPT_M_Group});
-  std::erase_if(flags, [](const Argument& flag) { return flag.is_for_linker(); });
-  return with_exact_floats(flags);
-}
-
 // Beside the object, the paths are the same in every build, as a compiler cache needs them to be.
 ScratchFolder scratch_for(const Path& output) {
   const bool is_file = output != "-" && (!exists(output) || is_regular_file(output));
@@ -40,7 +33,7 @@ Exit fail_with(const std::string& messages) {
 Unit::Unit(const Invocation& invocation, Argument source, const Path& scratch)
     : invocation_(invocation),
       source_(std::move(source)),
-      flags_(flags_for_one_file(invocation.arguments)),
+      flags_(invocation.flags_for_one_file()),
       included_(included_files(preprocess_command(), scratch)) {}
 
 bool Unit::uses_dy2st() const { return includes_dy2st(included_); }
@@ -60,7 +53,7 @@ Exit Unit::compile(const Path& output, const Path& target) const {
 }
 
 Exit Unit::print(const Path& scratch) const {
-  Rewriting rewriting(invocation_.compiler, flags_, source_.value, scratch);
+  Rewriting rewriting(invocation_, source_.value, included_, scratch);
   return rewriting.print() ? Exit{} : fail_with(rewriting.messages());
 }
 
@@ -69,15 +62,20 @@ Exit Unit::compile_in(const Path& scratch, const Path& output) const {
   const Words command =
       invocation_.launcher + invocation_.compiler + Words{assembly ? "-S" : "-c", "-o", output};
 
-  Rewriting rewriting(invocation_.compiler, flags_, source_.value, scratch);
+  Rewriting rewriting(invocation_, source_.value, included_, scratch);
   bool parsed = false;
   do {
-    parsed = rewriting.rewrite(included_);
+    parsed = rewriting.rewrite();
     if (parsed && rewriting.compile(command)) {
       std::cerr << rewriting.messages();
       for (const auto& [part, subject] : rewriting.rejected_parts()) {
         warn(source_.value + ": " + subject +
              " does not compile, so static calls will refuse its function." + kHowToSeeErrors);
+      }
+      if (!invocation_.rewritten_list.empty()) {
+        std::string names;
+        for (const Path& file : rewriting.rewritten_files()) names += file.string() + '\0';
+        write_file(std::filesystem::absolute(invocation_.rewritten_list), names);
       }
       return {};
     }

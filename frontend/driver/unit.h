@@ -27,7 +27,6 @@ class Unit {
 
   const Invocation& invocation_;
   Argument source_;
-  /// Those that concern this file: no inputs, outputs, depfile, linker or fast-math options.
   Arguments flags_;
   std::vector<Path> included_;
 };

@@ -13,6 +13,10 @@ struct Request {
   std::string source;
   /// The flags that affect parsing, Clang's resource folder among them.
   std::vector<std::string> flags;
+  /// One of dy2st's headers, from `precompile`, to read before the source. May be empty.
+  std::string precompiled;
+  /// The folder in which dy2st/ is now, for precompiled headers.
+  std::string library_headers;
   /// Where `Rewritten::parts` will be written: edited files include them by absolute path.
   std::string parts_folder;
   /// False where the build's compiler may preprocess differently from Clang.
@@ -46,5 +50,8 @@ struct Rewritten {
 
 /// Gives nothing if Clang reports errors, which are then in `diagnostics`.
 std::optional<Rewritten> rewrite(const Request& request, std::string& diagnostics);
+
+/// Precompiles `request.source`, a header as `#include <...>` names it.
+bool precompile(const Request& request, const std::string& output);
 
 }  // namespace dy2st::rewriter

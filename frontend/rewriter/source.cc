@@ -1,6 +1,9 @@
 #include "frontend/rewriter/source.h"
 
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Lexer.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
@@ -14,6 +17,27 @@ namespace dy2st::rewriter {
 using clang::SourceLocation;
 using clang::SourceRange;
 
+namespace {
+
+constexpr const char* kLibraryMark = "dy2st/handle.h";
+
+std::optional<llvm::StringRef> library_folder_of(llvm::StringRef real_path) {
+  if (!real_path.ends_with(absl::StrCat("/", kLibraryMark))) return std::nullopt;
+  return real_path.rsplit("handle.h").first;
+}
+
+/// Where an `#include <...>` of that header would lead, or "".
+std::string search_for_library(clang::HeaderSearch& search) {
+  const clang::OptionalFileEntryRef file =
+      search.LookupFile(kLibraryMark, {}, /*isAngled=*/true, nullptr, nullptr, {}, nullptr, nullptr,
+                        nullptr, nullptr, nullptr, nullptr);
+  llvm::SmallString<128> path;
+  if (!file || llvm::sys::fs::real_path(file->getName(), path)) return "";
+  return library_folder_of(path).value_or("").str();
+}
+
+}  // namespace
+
 class Source::Watcher : public clang::PPCallbacks {
  public:
   explicit Watcher(Source& source) : source_(source), manager_(source.manager()) {}
@@ -24,8 +48,8 @@ class Source::Watcher : public clang::PPCallbacks {
     const clang::OptionalFileEntryRef entry = manager_.getFileEntryRefForID(file);
     if (reason != LexedFileChangeReason::EnterFile || !entry) return;
     source_.entered_.push_back(file);
-    llvm::StringRef path = entry->getFileEntry().tryGetRealPathName();
-    if (path.ends_with("/dy2st/handle.h")) source_.library_folder_ = path.rsplit("handle.h").first;
+    const llvm::StringRef path = entry->getFileEntry().tryGetRealPathName();
+    if (const auto folder = library_folder_of(path)) source_.library_folder_ = *folder;
   }
 
   void InclusionDirective(SourceLocation hash, const clang::Token& /*token*/,
@@ -108,6 +132,10 @@ class Source::Watcher : public clang::PPCallbacks {
 };
 
 Source::Source(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
+  // What is precompiled is never entered.
+  if (!preprocessor.getPreprocessorOpts().ImplicitPCHInclude.empty()) {
+    library_folder_ = search_for_library(preprocessor.getHeaderSearchInfo());
+  }
   preprocessor.addPPCallbacks(std::make_unique<Watcher>(*this));
   preprocessor.setTokenWatcher([this](const clang::Token& token) {
     if (token.isAnnotation() ||

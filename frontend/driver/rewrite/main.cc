@@ -25,6 +25,8 @@ struct Job {
   rewriter::Request request;
   Path scratch;
   bool print = false;
+  /// Where to write the source, a header, in precompiled form. Nothing is rewritten then.
+  std::string precompile_to;
 };
 
 Job read_job(std::span<char*> words) {
@@ -41,12 +43,17 @@ Job read_job(std::span<char*> words) {
       job.request.compiler_is_clang = true;
     } else if (name == "--scratch") {
       job.scratch = value.str();
+    } else if (name == "--precompiled") {
+      job.request.precompiled = value;
+    } else if (name == "--precompile") {
+      job.precompile_to = value;
     } else if (name == "--print") {
       job.print = true;
     }
   }
-  if (job.scratch.empty()) throw std::runtime_error("this program is for dy2st-c++ to run");
+  if (job.request.source.empty()) throw std::runtime_error("this program is for dy2st-c++ to run");
   job.request.parts_folder = ShadowTree(job.scratch).parts_folder();
+  job.request.library_headers = installation() / "include";
   return job;
 }
 
@@ -105,6 +112,8 @@ void print_with_parts(llvm::StringRef text, const Rewritten& rewritten, const st
 }
 
 int run_job(const Job& job) {
+  if (!job.precompile_to.empty())
+    return rewriter::precompile(job.request, job.precompile_to) ? 0 : 1;
   std::string diagnostics;
   const std::optional<Rewritten> rewritten = rewriter::rewrite(job.request, diagnostics);
   if (!rewritten) {

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
@@ -24,6 +25,15 @@ void write_file(const Path& path, std::string_view text) {
   fs::create_directories(path.parent_path());
   std::ofstream file(path, std::ios::binary);
   if (!(file << text).flush()) throw std::runtime_error("cannot write " + path.string());
+}
+
+bool is_inside(const Path& file, const Path& folder) {
+  const Path relative = file.lexically_normal().lexically_relative(folder.lexically_normal());
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  return llvm::join(llvm::split(text, from), to);
 }
 
 Path installation() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }

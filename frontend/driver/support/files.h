@@ -13,6 +13,12 @@ std::string read_file(const Path& path);
 /// Makes the file's folder too.
 void write_file(const Path& path, std::string_view text);
 
+/// By their names alone.
+bool is_inside(const Path& file, const Path& folder);
+
+/// For giving a file another name in a compiler's output.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
 /// The folder that holds the running tool's bin/, include/, lib/ and libexec/.
 Path installation();
 

@@ -28,6 +28,9 @@ struct Exit {
   bool ok() const { return status == 0; }
 };
 
+/// Looks on the PATH, as a shell would. Throws if it is not there.
+std::filesystem::path find_program(const std::string& name);
+
 /// Throws if the program cannot be started.
 Exit run(const Words& command, const Streams& streams = {});
 

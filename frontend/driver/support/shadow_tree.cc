@@ -16,6 +16,16 @@ Path ShadowTree::path_of(const Path& original) const {
   return path;
 }
 
+std::vector<Path> ShadowTree::written_files() const {
+  std::vector<Path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_)) {
+    if (is_regular_file(entry.symlink_status())) {
+      files.push_back("/" / entry.path().lexically_relative(root_));
+    }
+  }
+  return files;
+}
+
 void ShadowTree::clear() const {
   fs::remove_all(root_);
   fs::remove_all(parts_folder());

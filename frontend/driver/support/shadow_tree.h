@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "frontend/driver/support/files.h"
 
@@ -17,6 +18,9 @@ class ShadowTree {
   Path parts_folder() const { return root_.parent_path() / "parts"; }
   /// The counterpart of a path, whether or not it is there.
   Path path_of(const Path& original) const;
+
+  /// The real paths of the files that were written.
+  std::vector<Path> written_files() const;
 
   void clear() const;
   /// Stores a file's edited text. All of these come before any `link`.
