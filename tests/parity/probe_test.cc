@@ -57,6 +57,7 @@ Tensor first_trip_peeled(Tensor x);
 Tensor unrolled(Tensor x);
 Tensor broken_up(Tensor x);
 Tensor stopped_by_check(Tensor x);
+Tensor climbs(Tensor x);
 Tensor rectified(Tensor x);
 Tensor product(Tensor x);
 Tensor counts_calls(Tensor x);
@@ -86,6 +87,11 @@ TEST(Divergence, IsFoundWhereOnlyOneModeFailsACheck) {
   const WrongKernel wrong(Fault::kAbsNegates);
   EXPECT_EQ(divergence(stopped_by_check, tensor({1, 3})),
             "abs at a.cc:50: its result: eager -3, static 3");
+}
+
+TEST(Divergence, IsFoundWhereTheWrongKernelWouldLoopForEver) {
+  const WrongKernel wrong(Fault::kAbsNegates);
+  EXPECT_THAT(divergence(climbs, tensor({-1.5F})), StartsWith("abs at a.cc:52, trips 2:"));
 }
 
 TEST(Divergence, NamesAFaultThatOnlyFusedCodeHas) {
@@ -191,6 +197,10 @@ Tensor broken_up(Tensor x) {
 }
 #line 50
 Tensor stopped_by_check(Tensor x) { return x[abs(x[1]) + 1]; }
+Tensor climbs(Tensor x) {
+  while (x < 2) x = abs(x + 1);
+  return x;
+}
 #line 60
 Tensor rectified(Tensor x) {
   Tensor total = x;
@@ -246,7 +256,7 @@ int halvings(int n) {
 Tensor host_decides(Tensor x) {
   int n = halvings(static_cast<int>(x.size(0)) * 4);
   while (true) {
-    switch (n) { case 3: case 2: --n; }
+    switch (n) { case 3: case 2: --n; }  // NOLINT(bugprone-switch-missing-default-case)
     if (n == 1) break;
   }
   const char* name = n == 1 ? "one" : "many";

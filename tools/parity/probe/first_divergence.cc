@@ -45,22 +45,23 @@ std::optional<Divergence> find_in_optimised_code(Lockstep& lockstep, Watch watch
 
 std::optional<Divergence> first_divergence(const StaticCall& call, const Tolerance& tolerance) {
   Lockstep lockstep(call, tolerance);
-  Watch watch;
-  std::optional<Divergence> rounding;
-  if (Findings seen = lockstep.compare(watch); seen.differs || seen.rounding) {
-    const Findings op_by_op = lockstep.compare({.from = 0});
-    if (op_by_op.differs) return op_by_op.first;
-    rounding = op_by_op.rounding;
-    watch.products = rounding.has_value();
-    if (watch.products) seen = lockstep.compare(watch);
-    if (seen.differs) return find_in_optimised_code(lockstep, watch, std::move(seen));
+  // This comes first, since a wrong value that is not seen at once may make a loop endless.
+  const Findings op_by_op = lockstep.compare({.from = 0});
+  if (op_by_op.differs) return op_by_op.first;
+  const Watch watch{.products = op_by_op.rounding.has_value()};
+  if (Findings seen = lockstep.compare(watch); seen.differs) {
+    return find_in_optimised_code(lockstep, watch, std::move(seen));
   }
   if (std::optional<Divergence> varying = first_to_vary(lockstep, watch)) {
     return explained(std::move(varying),
                      "two identical calls first differ here, so the function depends on state "
                      "outside its arguments, such as a global, a static variable or rand()");
   }
-  return explained(std::move(rounding),
+  if (!op_by_op.rounding) return std::nullopt;
+  if (const Findings whole = lockstep.compare({}); !whole.differs && !whole.rounding) {
+    return std::nullopt;  // No result shows it.
+  }
+  return explained(op_by_op.rounding,
                    "that is within the tolerance, but nothing else differs, so later ops have "
                    "amplified its rounding");
 }

@@ -8,6 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "compiler/codegen/kernel_names.h"
 #include "dy2st/ops.h"
 #include "frontend/trace/probe/probes.h"
 #include "runtime/sum_order.h"
@@ -57,8 +58,8 @@ std::optional<Divergence> name(const ir::Operation* operation, std::span<const i
   if (operation == nullptr || operation->kind != ir::Kind::kPrimitive) return std::nullopt;
   std::optional<trace::GraphRun::Place> place = run.place_of(*operation, trips);
   if (!place) return std::nullopt;
-  return Divergence{place->site.file, place->site.line,
-                    std::string(runtime::info(operation->op).name), std::move(place->trips), ""};
+  return Divergence{place->site.file, place->site.line, codegen::primitive_name(*operation),
+                    std::move(place->trips), ""};
 }
 
 std::vector<ArrayPtr> arrays_of(const ir::Graph& graph, std::span<const jit::Argument> arguments) {
