@@ -74,7 +74,7 @@ class Header {
     if (exists(installed_for_rewriter())) return installed_for_rewriter();
     const std::optional<jit::DiskCache> cache = build_cache();
     if (!cache) return {};
-    const Path file = scratch_ / "rewriter.pch";
+    Path file = scratch_ / "rewriter.pch";
     const std::string key = rewriter_key();
     if (const std::optional<std::string> entry = cache->find(key)) {
       write_file(file, *entry);
