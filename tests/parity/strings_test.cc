@@ -91,7 +91,8 @@ TEST(Strings, BadInputIsAnError) {
   expect_error([] { strings({"a"}, {2}); }, "1 strings do not make the shape [2]");
   expect_error([] { strings(static_cast<const char*>(nullptr)); }, "a null pointer");
   expect_error([&] { m.item(); }, "item: the tensor must be one string, but has shape [2,3]");
-  expect_error([&] { m < transpose(m); }, "operator<: the shapes [2,3] and [3,2] do not broadcast");
+  expect_error([&] { printed(m < transpose(m)); },
+               "operator<: the shapes [2,3] and [3,2] do not broadcast");
   expect_error([&] { join(m, m); }, "join: the separator must be one string");
   expect_error([] { to_strings(ones({1})); }, "the operand must hold integers");
   expect_error([] { StringTensor().item(); }, "undefined");
