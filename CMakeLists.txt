@@ -10,7 +10,7 @@ set(DY2ST_SANITIZE "" CACHE STRING "Sanitizers for the library and the tests, as
 include(cmake/targets.cmake)
 include(cmake/dy2st_enable.cmake)
 include(cmake/dy2st_add_check.cmake)
-foreach(dependency abseil cli11 highway llvm clang onednn openmp sleef)
+foreach(dependency abseil boost_crc cli11 highway llvm clang onednn openmp protobuf sleef)
   include(third_party/${dependency}.cmake)
 endforeach()
 

@@ -13,6 +13,8 @@ dependencies:
   - libhwy
   - sleef
   - cli11
+  - libprotobuf
+  - libboost-headers
   - zlib
   # For the tests and the linters.
   - gtest

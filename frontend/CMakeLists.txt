@@ -7,10 +7,13 @@ dy2st_add_layer(dy2st_tracer trace lowering)
 target_link_libraries(dy2st_tracer PUBLIC dy2st_runtime)
 dy2st_precompile(dy2st_tracer algorithm absl/strings/str_cat.h frontend/trace/tracer.h)
 
+add_subdirectory(summary)
+
 # The one library that users link.
 add_library(dy2st SHARED)
 add_library(dy2st::dy2st ALIAS dy2st)
-target_link_libraries(dy2st PRIVATE dy2st_runtime dy2st_compiler dy2st_frontend dy2st_tracer)
+target_link_libraries(dy2st PRIVATE dy2st_runtime dy2st_compiler dy2st_frontend dy2st_tracer
+                      dy2st_summary)
 target_include_directories(dy2st INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(dy2st INTERFACE cxx_std_20)

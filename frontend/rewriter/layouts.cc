@@ -114,6 +114,7 @@ Layout Types::describe(QualType type) {
     return layout;
   }
   if (is_library(type, {"RandomGenerator", "RaggedTensor", "StringTensor", "RaggedStringTensor"}) ||
+      is_library(type, {"Metadata", "Value", "Event"}) ||
       (in_library(record) && name_of(record).ends_with("Options"))) {
     return describe_class(type);
   }

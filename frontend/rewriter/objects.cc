@@ -316,7 +316,7 @@ std::string Printer::construct(const CXXConstructExpr* node, const Place& place)
   if (kind == Callee::kLibrary && arguments.size() == 1 && arguments[0]->isPRValue() &&
       unit_.types.is_number(arguments[0]->getType()) && !is_constant(arguments[0])) {
     if (!is_library(type, {"Scalar", "Operand", "RaggedOperand", "Index", "Integer", "Integers",
-                           "Bound"})) {
+                           "Bound", "Printable"})) {
       return with(node, {piece(arguments[0], host(arguments[0], "the value of", true))});
     }
     return with(node, {piece(arguments[0],

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "dy2st/error.h"
 #include "dy2st/staged/arithmetic.h"
+#include "frontend/trace/operand_vars.h"
 #include "frontend/trace/tracer.h"
 
 namespace dy2st {
@@ -38,14 +39,6 @@ Arrays host_arrays(Handles handles, std::string_view reader) {
   Arrays arrays;
   for (const Handle* handle : handles) arrays.push_back(&host_array(*handle, reader));
   return arrays;
-}
-
-absl::InlinedVector<Var, 4> vars_of(Tracer& tracer, Handles handles) {
-  tracer.before_op();
-  for (const Handle* handle : handles) tracer.prepare(*handle);
-  absl::InlinedVector<Var, 4> vars;
-  for (const Handle* handle : handles) vars.push_back(tracer.flow.var_of(tracer.slot_of(*handle)));
-  return vars;
 }
 
 /// Runs `write`, which changes the handles, and lets the lists that they may be in know of it.

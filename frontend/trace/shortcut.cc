@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "dy2st/error.h"
+#include "frontend/trace/replay.h"
 
 namespace dy2st::trace {
 namespace {
@@ -48,6 +49,7 @@ Shortcut::Shortcut(const Witness& witness, Site site, std::shared_ptr<void> blan
       outcome_(witness.outcome),
       checks_(witness.checks),
       calls_(witness.calls),
+      name_scopes_(NameScope::prefix()),
       throws_(witness.throws),
       blank_(std::move(blank)),
       report_(witness.report) {
@@ -114,6 +116,7 @@ std::exception_ptr Shortcut::run(Tensors arguments, Tensors result) const {
     absl::FixedArray<const ArrayPtr*> inputs(inputs_.size());
     for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &find(inputs_[i]);
     ListRuns lists;
+    const Replay replay(name_scopes_);
     if (const auto failure =
             program_->run(bindings_, inputs, constants_, values, {calls_, &lists})) {
       return std::make_exception_ptr(checks_[failure->id].error(failure->details));

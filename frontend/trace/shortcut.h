@@ -56,6 +56,7 @@ class Shortcut {
   std::optional<size_t> outcome_;
   std::vector<Tape::Check> checks_;
   std::vector<HostCall> calls_;
+  std::string name_scopes_;
   std::vector<std::exception_ptr> throws_;
 
   std::shared_ptr<void> blank_;
