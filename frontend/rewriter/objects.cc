@@ -204,7 +204,8 @@ std::string Printer::merged(const ConditionalOperator* node, const Place& place)
 bool Printer::forward_elements(QualType type, llvm::ArrayRef<const Expr*> arguments,
                                const Place& place, std::vector<Piece>& pieces) {
   const Layout contents = unit_.types.layout_of(type);
-  const bool is_aggregate = type->isAggregateType() && !in_std(type->getAsCXXRecordDecl());
+  const bool is_aggregate =
+      type->isRecordType() && type->isAggregateType() && !in_std(type->getAsCXXRecordDecl());
   if ((!is_std(type, {"tuple", "pair", "optional"}) && !is_aggregate) || contents.is_opaque ||
       contents.has_effects) {
     return false;

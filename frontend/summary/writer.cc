@@ -28,6 +28,7 @@ const FilePtr& checked(const FilePtr& file) {
 /// Has `write(file, operands)` run in its turn.
 template <class Write>
 void perform(const char* what, const FilePtr& file, Tensors operands, Write write) {
+  if (!detail::recording) return write(*checked(file), operands);
   // A graph that is yet to run keeps the file open, but a frozen function must not.
   FilePtr owner = trace::may_be_replayed() ? nullptr : file;
   trace::perform(what, operands,

@@ -229,14 +229,14 @@ TEST_F(Summaries, AreTheSameFromOneGraph) {
 
 TEST_F(Summaries, OutliveAWriterInTheFunction) {
   const auto fast = to_static([](const std::string& folder, const Tensor& x) {
-    std::string path;
+    std::string paths[2];
     {
       Writer first(folder);
-      path = first.path();
+      paths[0] = first.path();
       const Writer moved = std::move(first);
       for (int i = 0; x > i; ++i) moved.scalar("i", i, i);
     }
-    return path;
+    return paths[0];
   });
   EXPECT_THAT(lines_in(fast(logs(), f32({2}))), ElementsAre("0 i 0.0", "1 i 1.0"));
   EXPECT_EQ(fast.stats().graphs, 1);
