@@ -23,7 +23,7 @@ struct Reduction {
 
 DType same(DType dtype) { return dtype; }
 DType truth(DType /*dtype*/) { return bool_; }
-DType for_totals(DType dtype) { return std::max(dtype, int64); }
+DType for_totals(DType dtype) { return result_type(dtype, int64); }
 
 constexpr Reduction kSum{"sum", Op::kSum, for_totals};
 constexpr Reduction kProd{"prod", Op::kMultiply, for_totals};

@@ -74,7 +74,8 @@ Plan make_plan(const Call& call, Op op, const Operand& a, const Operand& b) {
 /// Integers cannot be divided by zero or raised to a negative power.
 void check_right_operand(const Call& call, Plan plan, const Operand& operand, const Tensor& left,
                          const Tensor& right) {
-  const bool divides = plan.op == Op::kFloorDivide || plan.op == Op::kFloorMod;
+  const bool divides =
+      plan.op == Op::kFloorDivide || plan.op == Op::kFloorMod || plan.op == Op::kTruncMod;
   if (!runtime::is_integer(plan.dtype) || (!divides && plan.op != Op::kPow)) return;
   const auto is_allowed = [&] {
     if (operand.tensor() != nullptr) {
@@ -89,15 +90,6 @@ void check_right_operand(const Call& call, Plan plan, const Operand& operand, co
                divides ? "integer division by zero" : "an integer cannot have a negative power");
 }
 
-Tensor run(const Call& call, Plan plan, const Operand& a, const Operand& b) {
-  const std::optional<Dims> dims = stretch_for(call, {&a, &b});
-  Input left(call, a, plan.dtype);
-  Input right(call, b, plan.dtype);
-  const Tensor& first = left.stretched(dims);
-  check_right_operand(call, plan, b, first, right.tensor());
-  return primitive(plan.op, {first, right.stretched(dims)});
-}
-
 Tensor named_binary(std::string_view name, Op op, const Operand& a, const Operand& b) {
   return binary(Call(name, a, b), op, a, b);
 }
@@ -109,10 +101,20 @@ Tensor& named_compound(std::string_view name, Op op, Tensor& x, const Operand& y
 
 }  // namespace
 
+Tensor binary_in(DType dtype, const Call& call, Op op, const Operand& a, const Operand& b,
+                 const Attributes& attributes) {
+  const std::optional<Dims> dims = stretch_for(call, {&a, &b});
+  Input left(call, a, dtype);
+  Input right(call, b, dtype);
+  const Tensor& first = left.stretched(dims);
+  check_right_operand(call, {op, dtype}, b, first, right.tensor());
+  return primitive(op, {first, right.stretched(dims)}, attributes);
+}
+
 Tensor binary(const Call& call, Op op, const Operand& a, const Operand& b) {
   const Plan plan = make_plan(call, op, a, b);
-  if (plan.rounded_to) return cast(run(call, plan, a, b), *plan.rounded_to);
-  return run(call, plan, a, b);
+  if (plan.rounded_to) return cast(binary_in(plan.dtype, call, plan.op, a, b), *plan.rounded_to);
+  return binary_in(plan.dtype, call, plan.op, a, b);
 }
 
 void compound(const Call& call, Op op, Tensor& x, const Operand& y) {
@@ -245,13 +247,13 @@ Tensor minimum(const Operand& a, const Operand& b) {
 }
 
 Tensor logical_and(const Operand& a, const Operand& b) {
-  return ops::run(Call("logical_and", a, b), {Op::kAnd, bool_}, a, b);
+  return ops::binary_in(bool_, Call("logical_and", a, b), Op::kAnd, a, b);
 }
 Tensor logical_or(const Operand& a, const Operand& b) {
-  return ops::run(Call("logical_or", a, b), {Op::kOr, bool_}, a, b);
+  return ops::binary_in(bool_, Call("logical_or", a, b), Op::kOr, a, b);
 }
 Tensor logical_xor(const Operand& a, const Operand& b) {
-  return ops::run(Call("logical_xor", a, b), {Op::kXor, bool_}, a, b);
+  return ops::binary_in(bool_, Call("logical_xor", a, b), Op::kXor, a, b);
 }
 
 Tensor where(const Operand& condition, const Operand& if_true, const Operand& if_false) {

@@ -1,9 +1,8 @@
 // Elementwise functions of two operands that are more than one arithmetic primitive.
-#include <optional>
 #include <string_view>
 
-#include "absl/functional/function_ref.h"
 #include "dy2st/ops/elementwise.h"
+#include "frontend/tensor/binary.h"
 #include "frontend/tensor/call.h"
 #include "frontend/tensor/formula.h"
 #include "frontend/tensor/operands.h"
@@ -15,33 +14,21 @@ namespace {
 
 using ops::Call;
 using ops::Op;
-using ops::primitive;
-
-/// `function` gets the operands in `dtype`, each with the common shape or rank 0.
-Tensor combine(const Call& call, const Operand& a, const Operand& b, DType dtype,
-               absl::FunctionRef<Tensor(const Tensor&, const Tensor&)> function) {
-  const std::optional<ops::Dims> dims = ops::stretch_for(call, {&a, &b});
-  ops::Input left(call, a, dtype);
-  ops::Input right(call, b, dtype);
-  return function(left.stretched(dims), right.stretched(dims));
-}
 
 DType float_dtype(const Operand& a, const Operand& b) {
   return ops::floating(ops::promote({&a, &b}));
 }
 
 Tensor by_sleef(std::string_view name, const Operand& a, const Operand& b) {
-  return combine(Call(name, a, b), a, b, float_dtype(a, b), [&](const Tensor& x, const Tensor& y) {
-    return primitive(Op::kSleef, {x, y}, {runtime::math::sleef_index(name)});
-  });
+  return ops::binary_in(float_dtype(a, b), Call(name, a, b), Op::kSleef, a, b,
+                        {runtime::math::sleef_index(name)});
 }
 
 Tensor shift(std::string_view name, Op op, const Operand& x, const Operand& count) {
   const Call call(name, x, count);
   const DType dtype = ops::promote({&x, &count});
   if (!runtime::is_integer(dtype)) call.fail("the operands must be integers");
-  return combine(call, x, count, dtype,
-                 [&](const Tensor& a, const Tensor& b) { return primitive(op, {a, b}); });
+  return ops::binary_in(dtype, call, op, x, count);
 }
 
 }  // namespace
@@ -64,11 +51,7 @@ Tensor fmod(const Operand& a, const Operand& b) {
   const Call call("fmod", a, b);
   const DType dtype = ops::promote({&a, &b});
   if (runtime::is_float(dtype)) return ops::formula<ops::formulas::Fmod>(call, dtype, a, b);
-  return combine(call, a, b, dtype == bool_ ? int32 : dtype, [&](const Tensor& x, const Tensor& y) {
-    call.require(ops::Fact(ops::reduce_all(Op::kMin, y != 0)) | (ops::count_of(x) == 0),
-                 "integer division by zero");
-    return primitive(Op::kTruncMod, {x, y});
-  });
+  return ops::binary_in(dtype == bool_ ? int32 : dtype, call, Op::kTruncMod, a, b);
 }
 
 Tensor logaddexp(const Operand& a, const Operand& b) {

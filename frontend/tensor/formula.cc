@@ -9,9 +9,9 @@
 
 namespace dy2st::ops {
 
-Tensor formula(int64_t index, const Tensor& x) {
-  if (runtime::is_float(x.dtype())) return primitive(Op::kFormula, {x}, {index});
-  return primitive(Op::kFormula, {cast(x, float64)}, {index});
+Tensor float_function(Op op, const Tensor& x, const Attributes& attributes) {
+  if (runtime::is_float(x.dtype())) return primitive(op, {x}, attributes);
+  return primitive(op, {cast(x, float64)}, attributes);
 }
 
 Tensor formula(int64_t index, const Call& call, DType dtype,

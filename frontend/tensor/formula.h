@@ -7,6 +7,7 @@
 
 #include "dy2st/tensor.h"
 #include "frontend/tensor/call.h"
+#include "frontend/tensor/primitives.h"
 #include "runtime/math/formulas.h"
 
 namespace dy2st::ops {
@@ -15,14 +16,14 @@ namespace formulas = runtime::math::formulas;
 using runtime::math::kFormulaIndex;
 
 /// Integers give float64.
-Tensor formula(int64_t index, const Tensor& x);
+Tensor float_function(Op op, const Tensor& x, const Attributes& attributes = {});
 /// The operands are converted to the float `dtype`, and broadcast.
 Tensor formula(int64_t index, const Call& call, DType dtype,
                std::initializer_list<const Operand*> operands);
 
 template <class Formula>
 Tensor formula(const Tensor& x) {
-  return formula(kFormulaIndex<Formula>, x);
+  return float_function(Op::kFormula, x, {kFormulaIndex<Formula>});
 }
 
 template <class Formula, class... Operands>

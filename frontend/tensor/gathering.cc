@@ -187,7 +187,7 @@ class Segments {
   Tensor sizes() const { return ids_.counts(upright(dims_[0], std::ssize(dims_))); }
 
  private:
-  static Tensor summable(const Tensor& x) { return ops::cast(x, std::max(x.dtype(), int64)); }
+  static Tensor summable(const Tensor& x) { return ops::cast(x, result_type(x.dtype(), int64)); }
 
   Labels ids_;
   Dims dims_;

@@ -15,13 +15,9 @@ using ops::Call;
 using ops::Op;
 using ops::primitive;
 
+using ops::float_function;
 using ops::formula;
 using namespace ops::formulas;
-
-Tensor float_function(Op op, const Tensor& x, const ops::Attributes& attributes = {}) {
-  if (runtime::is_float(x.dtype())) return primitive(op, {x}, attributes);
-  return primitive(op, {ops::cast(x, float64)}, attributes);
-}
 
 Tensor by_sleef(std::string_view name, const Tensor& x) {
   return float_function(Op::kSleef, x, {runtime::math::sleef_index(name)});

@@ -10,6 +10,7 @@
 #include "runtime/array.h"
 #include "runtime/element.h"
 #include "runtime/kernels/copy.h"
+#include "runtime/kernels/count.h"
 #include "runtime/kernels/kernels.h"
 #include "runtime/kernels/loop_nest.h"
 #include "runtime/op.h"
@@ -172,10 +173,7 @@ ArrayPtr concat(Op /*op*/, Operands operands, const Attributes& attributes, Type
 ArrayPtr nonzero(Op /*op*/, Operands operands, const Attributes& /*attributes*/, Type result) {
   const ArrayPtr x = contiguous(*operands[0]);
   const Bool* flags = elements<Bool>(*x);
-  const int64_t length = x->numel();
-  int64_t count = 0;
-#pragma omp simd reduction(+ : count)
-  for (int64_t i = 0; i < length; ++i) count += flags[i];
+  const int64_t count = count_true(*x);
   result.extents = {count};
   ArrayPtr out = Array::allocate(std::move(result));
   // Every position is written and only the true ones are kept, so there is no branch to mispredict.
