@@ -43,6 +43,7 @@ void explore(QualType type, llvm::DenseSet<const clang::Type*>& seen,
 }  // namespace
 
 llvm::StringRef home_of(const clang::Decl* declaration) {
+  if (declaration == nullptr) return "";
   llvm::StringRef home;
   for (const auto* scope = declaration->getDeclContext(); scope != nullptr;
        scope = scope->getParent()) {

@@ -42,6 +42,17 @@ TEST(Lifetimes, ATensorLivesAsLongAsItsContainer) {
       kSigns, {"[1] 6", "[1] -600"});
 }
 
+TEST(Lifetimes, AnArrayOfStandardObjectsIsNoAggregateOfTheUsers) {
+  expect_one_graph(
+      [](Tensor x) {
+        std::vector<int> lists[2];
+        lists[1].push_back(5);
+        if (x > 0) x += lists[1][0];
+        return x;
+      },
+      kSigns, {"[1] 8", "[1] -3"});
+}
+
 struct Reporter {
   const Tensor& watched;
   int& seen;
