@@ -37,6 +37,8 @@ constexpr const char* kLoopColour = "#0969da";
 constexpr const char* kBranchColour = "#bc6c00";
 
 constexpr size_t kMostNamesOnEdge = 3;
+/// In nodes. Nobody follows a longer arrow, and many of them make Graphviz slow.
+constexpr size_t kLongestEdge = 6;
 
 constexpr const char* kStart = R"(digraph dy2st {
 graph [fontname="Helvetica", fontsize=11, labeljust=l, ranksep=0.2, nodesep=0.2];
@@ -44,10 +46,13 @@ node [shape=plain, fontname="monospace", fontsize=11];
 edge [fontname="monospace", fontsize=9, color="#6e7781", fontcolor="#57606a", arrowsize=0.6];
 )";
 
+bool is_kind(const Step& step, ir::Kind kind) {
+  return step.operation != nullptr && step.operation->kind == kind;
+}
+
 /// Constants and undefined values are written where they are used.
 bool is_shown(const Step& step) {
-  return step.operation == nullptr || (step.operation->kind != ir::Kind::kConstant &&
-                                       step.operation->kind != ir::Kind::kUndefined);
+  return !is_kind(step, ir::Kind::kConstant) && !is_kind(step, ir::Kind::kUndefined);
 }
 
 bool has_work(const Schedule& schedule) { return std::ranges::any_of(schedule.steps, is_shown); }
@@ -55,8 +60,7 @@ bool has_work(const Schedule& schedule) { return std::ranges::any_of(schedule.st
 /// A branch that only chooses between numbers needs no box.
 bool is_choice_of_scalars(const Step& step) {
   const auto is_tiny = [](const auto& result) { return codegen::is_tiny(result->type); };
-  return step.operation != nullptr && step.operation->kind == ir::Kind::kCond &&
-         std::ranges::none_of(step.regions, has_work) &&
+  return is_kind(step, ir::Kind::kCond) && std::ranges::none_of(step.regions, has_work) &&
          std::ranges::all_of(step.operation->results, is_tiny);
 }
 
@@ -69,16 +73,17 @@ std::string domain_text(const codegen::Nest& nest) {
 /// The text that all of a picture's graphs add to.
 struct Canvas {
   void open_box(const std::string& attributes) {
-    absl::StrAppend(&text, "subgraph cluster_", ids++, " {\ngraph [", attributes, "];\n");
+    absl::StrAppend(&text, "subgraph cluster_", boxes++, " {\ngraph [", attributes, "];\n");
   }
   void close_box() { text += "}\n"; }
   Node add_node(const std::string& attributes) {
-    absl::StrAppend(&text, "n", ids, " [", attributes, "];\n");
-    return ids++;
+    absl::StrAppend(&text, "n", nodes, " [", attributes, "];\n");
+    return nodes++;
   }
 
   std::string text = kStart;
-  size_t ids = 0;
+  size_t nodes = 0;
+  size_t boxes = 0;
   Sources sources;
 };
 
@@ -120,13 +125,21 @@ class Painter {
   /// Gives the tiny operations at the end, which it has not drawn.
   Operations paint(const Schedule& schedule) {
     Operations scalars;
+    Operations calls;
     for (const Step& step : schedule.steps) {
       if (!is_shown(step)) continue;
+      if (step.operation != nullptr && values_.only_serves_checks(*step.operation)) continue;
+      if (is_kind(step, ir::Kind::kCall)) {
+        paint_scalars(std::exchange(scalars, {}));
+        calls.push_back(step.operation);
+        continue;
+      }
+      paint_host_calls(std::exchange(calls, {}));
       if (codegen::is_scalar(step) || is_choice_of_scalars(step)) {
         scalars.push_back(step.operation);
         continue;
       }
-      const bool is_branch = step.operation != nullptr && step.operation->kind == ir::Kind::kCond;
+      const bool is_branch = is_kind(step, ir::Kind::kCond);
       const Operations test =
           is_branch ? take_condition(scalars, step.operation->operands[0]) : Operations();
       paint_scalars(std::exchange(scalars, {}));
@@ -140,6 +153,7 @@ class Painter {
         paint_call(*step.operation);
       }
     }
+    paint_host_calls(calls);
     return scalars;
   }
 
@@ -160,10 +174,15 @@ class Painter {
   }
 
   void paint_scalars(const Operations& operations) {
+    paint_run(operations, "scalars", kScalarColour);
+  }
+  void paint_host_calls(const Operations& calls) { paint_run(calls, "host", kHostColour); }
+
+  void paint_run(const Operations& operations, const char* title, const char* colour) {
     if (operations.empty()) return;
-    Listing scalars = listing();
-    scalars.add(operations);
-    add_node(scalars, "scalars", kScalarColour);
+    Listing run = listing();
+    run.add(operations);
+    add_node(run, title, colour);
   }
 
   void paint_band(const std::vector<codegen::Nest>& band) {
@@ -183,9 +202,7 @@ class Painter {
     Listing call = listing();
     call.add(operation);
     const Known by_onednn = codegen::calls_onednn(operation);
-    if (operation.kind == ir::Kind::kCall) {
-      add_node(call, "host call", kHostColour);
-    } else if (codegen::is_routine(operation)) {
+    if (codegen::is_routine(operation)) {
       add_node(call, "library call", kLibraryColour);
     } else if (by_onednn != Known::kNo) {
       add_node(call,
@@ -218,8 +235,7 @@ class Painter {
     add_node(end, "end of trip: again if " + end.text_of(region.yields[0]), kLoopColour);
     // Written backward, so that it does not pull the end above the start.
     absl::StrAppend(&canvas_->text, "n", head, " -> n", last_,
-                    " [dir=back, style=dashed, penwidth=1.5, weight=0, color=\"", kLoopColour,
-                    "\"];\n");
+                    " [dir=back, style=dashed, penwidth=1.5, color=\"", kLoopColour, "\"];\n");
     close_box(loop);
   }
 
@@ -299,6 +315,7 @@ class Painter {
 
   void write_edges() {
     for (auto& [ends, edge] : edges_) {
+      if (!edge.is_next_step && ends.second - ends.first > kLongestEdge) continue;
       if (edge.names.size() > kMostNamesOnEdge) {
         edge.names.resize(kMostNamesOnEdge);
         edge.names.back() = "…";

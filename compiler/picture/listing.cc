@@ -63,12 +63,24 @@ bool shows_attributes(const ir::Operation& operation) {
   }
 }
 
+/// A reshape to a scalar or to the same shape, or one that drops an axis which an index has fixed.
+bool goes_without_saying(const ir::Operation& reshape) {
+  const ir::Value* from = reshape.operands[0];
+  const int rank = reshape.result()->type.rank();
+  if (rank == 0 ||
+      reshape.attributes == ir::Attributes(from->type.extents.begin(), from->type.extents.end()))
+    return true;
+  return rank < from->type.rank() && codegen::keeps_axes(reshape) &&
+         ir::produced_by(from, Op::kSlice) != nullptr;
+}
+
 }  // namespace
 
 Values::Values(const ir::Graph& graph) {
   for (const auto& argument : graph.body.arguments) {
     names_[argument.get()] = absl::StrCat("arg", argument->index);
   }
+  find_needed(graph.body);
   add_uses(graph.body.yields, nullptr);
   size_t states = 0;
   ir::walk(graph.body, [&](const ir::Operation& operation) {
@@ -82,6 +94,20 @@ Values::Values(const ir::Graph& graph) {
       }
     }
   });
+}
+
+void Values::find_needed(const ir::Region& region) {
+  needed_.insert(region.yields.begin(), region.yields.end());
+  for (const auto& operation : std::views::reverse(region.operations)) {
+    for (const ir::Region& nested : operation->regions) find_needed(nested);
+    if (operation->kind == ir::Kind::kCheck || only_serves_checks(*operation)) continue;
+    needed_.insert(operation->operands.begin(), operation->operands.end());
+  }
+}
+
+bool Values::only_serves_checks(const ir::Operation& operation) const {
+  return codegen::is_pointwise(operation) && codegen::is_tiny(operation.result()->type) &&
+         !needed_.contains(operation.result());
 }
 
 void Values::add_uses(const std::vector<ir::Value*>& values, const ir::Operation* user) {
@@ -114,7 +140,8 @@ void Listing::add(const ir::Operation& operation) {
     define(value,
            operation.kind == ir::Kind::kCond ? choice(operation.operands[0], yield(0), yield(1))
                                              : expression(operation),
-           run_.contains(values_->only_user(value)) && is_for_same_line(value));
+           operation.kind != ir::Kind::kCall && run_.contains(values_->only_user(value)) &&
+               is_for_same_line(value));
     results_.push_back(value);
   }
 }
@@ -214,6 +241,8 @@ Listing::Expression Listing::expression(const ir::Operation& operation) {
     case Op::kNot:
       return {(operands[0]->type.dtype == bool_ ? "!" : "~") + operand_within(operands[0], kAtom),
               kPrefix};
+    case Op::kReshape:
+      return goes_without_saying(operation) ? operand(operands[0]) : Expression{call(operation)};
     case Op::kSelect:
       return choice(operands[0], operands[1], operands[2]);
     case Op::kExtent:
@@ -270,9 +299,7 @@ std::string Listing::call(const ir::Operation& operation) {
 }
 
 std::string Listing::effect(const ir::Operation& operation) {
-  if (operation.kind == ir::Kind::kCheck) {
-    return absl::StrCat("check ", text_of(operation.operands[0]), ": ", operation.message);
-  }
+  if (operation.kind == ir::Kind::kCheck) return "may throw: " + operation.message;
   std::vector<std::string> arguments;
   arguments.reserve(operation.operands.size());
   for (const ir::Value* value : operation.operands) arguments.push_back(text_of(value));

@@ -24,12 +24,16 @@ class Values {
   /// Null if there are several uses, or if the graph yields it. A region's yields are uses by its
   /// operation.
   const ir::Operation* only_user(const ir::Value* value) const;
+  /// Whether it is tiny arithmetic on which nothing depends but checks.
+  bool only_serves_checks(const ir::Operation& operation) const;
 
  private:
+  void find_needed(const ir::Region& region);
   void add_uses(const std::vector<ir::Value*>& values, const ir::Operation* user);
 
   absl::flat_hash_map<const ir::Value*, std::string> names_;
   absl::flat_hash_map<const ir::Value*, const ir::Operation*> users_;
+  absl::flat_hash_set<const ir::Value*> needed_;
   size_t numbered_ = 0;
 };
 
@@ -41,7 +45,7 @@ class Listing {
       : values_(&values), placements_(&placements), label_(sources) {}
 
   void add(const ir::Operation& operation);
-  /// A run of tiny operations.
+  /// A run of tiny operations, or of calls.
   void add(const std::vector<const ir::Operation*>& operations);
   /// The tiny operations that only give `control` its condition.
   void add_condition(const std::vector<const ir::Operation*>& operations,
