@@ -29,6 +29,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Target/TargetMachine.h"
 
 // Mostly LLVM's C interface: the headers of its C++ pass builder take a long time to compile.
@@ -56,6 +57,9 @@ Machine make_machine(const codegen::Target& target) {
   std::call_once(once, [] {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
+    // The line table has no variables, and this way of following them is slow even then.
+    const llvm::StringRef tracking = "experimental-debug-variable-locations";
+    llvm::cl::getRegisteredOptions().at(tracking)->addOccurrence(0, tracking, "false");
   });
   LLVMTargetRef architecture = nullptr;
   char* message = nullptr;

@@ -106,4 +106,21 @@ TEST(GraphBreaks, TripsWithLittleToComputeRunEagerly) {
   EXPECT_THAT(fast.explain(), Not(HasSubstr("eagerly")));
 }
 
+constexpr int kFirstLine = __LINE__ + 2;
+Tensor add_one(const Tensor& x, bool first) {
+  if (first) return x + 1;
+  return x + 1;
+}
+
+TEST(GraphLines, AreThoseOfTheLastCallThoughEqualGraphsShareCode) {
+  auto fast = to_static(add_one);
+  for (const int offset : {0, 1, 0, 1, 1}) {
+    fast(ones({20}), offset == 0);
+    const std::string line = std::to_string(kFirstLine + offset);
+    EXPECT_THAT(fast.graph(), ::testing::HasSubstr("resources_test.cc\":" + line));
+    EXPECT_THAT(fast.graph(GraphFormat::kDot), ::testing::HasSubstr("resources_test.cc:" + line));
+  }
+  EXPECT_EQ(fast.stats().compiles, 1);
+}
+
 }  // namespace
