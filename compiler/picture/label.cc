@@ -29,13 +29,15 @@ std::string escape(std::string_view bytes, size_t longest = kLongestRow) {
   }
   if (!llvm::json::isUTF8(text)) text = llvm::json::fixUTF8(text);
   std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
-  return absl::StrReplaceAll(text, {{"&", "&amp;"},
+  text = absl::StrReplaceAll(text, {{"&", "&amp;"},
                                     {"<", "&lt;"},
                                     {">", "&gt;"},
                                     {"\"", "&quot;"},
                                     {"\\", "\\\\"},
                                     {"\uFFFE", "\uFFFD"},
                                     {"\uFFFF", "\uFFFD"}});
+  // Its parser holds back closing brackets, and so would find nothing in an element of those alone.
+  return text.starts_with(']') ? "&#93;" + text.substr(1) : text;
 }
 
 /// Graphviz refuses an empty element.

@@ -123,11 +123,11 @@ TEST_F(Picture, ShowsBandsLibrariesAndWhatMayThrow) {
 }
 
 TEST_F(Picture, KeepsTheUsersTextAsText) {
-  ir::Graph graph = ir::parse(R"(graph(%ok : bool[]) { check %ok {0} "" yield })");
+  ir::Graph graph = ir::parse(R"(graph(%ok : bool[]) { check %ok {0} "" call {0} "]" yield })");
   graph.body.operations[0]->message = "</td>&lt;\"\\N\n\xff";
   graph.body.operations[0]->location = {"dir/<b>\\\"&\xc3.cc", 7};
   EXPECT_THAT(rows_of(dot_of(std::move(graph))),
-              IsSupersetOf({"may throw: &lt;/td&gt;&amp;lt;&quot;\\\\N \uFFFD",
+              IsSupersetOf({"&#93;()", "may throw: &lt;/td&gt;&amp;lt;&quot;\\\\N \uFFFD",
                             "&lt;b&gt;\\\\&quot;&amp;\uFFFD.cc:7  "}));
 }
 

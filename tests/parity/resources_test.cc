@@ -117,8 +117,8 @@ TEST(GraphLines, AreThoseOfTheLastCallThoughEqualGraphsShareCode) {
   for (const int offset : {0, 1, 0, 1, 1}) {
     fast(ones({20}), offset == 0);
     const std::string line = std::to_string(kFirstLine + offset);
-    EXPECT_THAT(fast.graph(), ::testing::HasSubstr("resources_test.cc\":" + line));
-    EXPECT_THAT(fast.graph(GraphFormat::kDot), ::testing::HasSubstr("resources_test.cc:" + line));
+    EXPECT_THAT(fast.graph(), HasSubstr("resources_test.cc\":" + line));
+    EXPECT_THAT(fast.graph(GraphFormat::kDot), HasSubstr("resources_test.cc:" + line));
   }
   EXPECT_EQ(fast.stats().compiles, 1);
 }
