@@ -33,7 +33,7 @@ class SkipListTest : public test::Workspace {
 };
 
 TEST_F(SkipListTest, SkipsOnlyTheFailuresThatItNames) {
-  const SkipList skips = list("# Known: these.\n\n  ns::solve/ :  no pivots: yet \r\n");
+  const SkipList skips = list("# Known: these.\r  ns::solve/ :  no pivots: yet \r\n");
   EXPECT_THAT(skips.judge("ns::solve/eager", "NaN"),
               FieldsAre(Status::kSkipped, "no pivots: yet (NaN)"));
   EXPECT_THAT(skips.judge("ns::solver/eager", "NaN"), FieldsAre(Status::kFailed, "NaN"));

@@ -6,7 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 
 namespace dy2st::selection {
 namespace {
@@ -19,9 +20,16 @@ std::string trimmed(const std::string& text) {
 
 SkipList::SkipList(const std::filesystem::path& file) {
   std::ifstream in(file);
-  std::string line;
-  for (int number = 1; std::getline(in, line); ++number) {
-    line = trimmed(std::string(absl::StripPrefix(line, "\uFEFF")));
+  std::string text;
+  if (std::getline(in, text, '\0'); !in.eof()) {
+    throw std::runtime_error("cannot read the skip list " + file.string() +
+                             (in ? ": it is not UTF-8 text" : ""));
+  }
+  text = absl::StrReplaceAll(text, {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}});
+  int number = 0;
+  for (const absl::string_view whole_line : absl::StrSplit(text, '\n')) {
+    ++number;
+    const std::string line = trimmed(std::string(whole_line));
     if (line.empty() || line.starts_with('#')) continue;
     const std::string place = absl::StrCat(file.string(), ":", number);
     // With the space, since a C++ name may hold colons.
@@ -31,7 +39,6 @@ SkipList::SkipList(const std::filesystem::path& file) {
     }
     entries_.push_back({place, trimmed(line.substr(0, colon)), trimmed(line.substr(colon + 1))});
   }
-  if (!in.eof()) throw std::runtime_error("cannot read the skip list " + file.string());
 }
 
 bool SkipList::lists(const std::string& name) const {
