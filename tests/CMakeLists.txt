@@ -54,5 +54,8 @@ if(DY2ST_TEST_FETCH_CONTENT)
                                      --gtest_filter=*.DISABLED_Fetches*)
 endif()
 
-dy2st_add_check(Manual DOCTEST ../README.md ../docs OPTIONS -- -lgmock -lgtest)
-set_tests_properties(Manual PROPERTIES COST 50 LABELS docs TIMEOUT 600 ENVIRONMENT DY2ST_CACHE_DIR=)
+dy2st_add_check(Manual DOCTEST ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs
+                OPTIONS -- -lgmock -lgtest)
+# An example writes files.
+set_tests_properties(Manual PROPERTIES COST 50 LABELS docs TIMEOUT 600 ENVIRONMENT DY2ST_CACHE_DIR=
+                     WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
