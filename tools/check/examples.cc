@@ -85,6 +85,7 @@ class Examples : public Suite {
               absl::StrCat("it does not compile\n",
                            absl::StripTrailingAsciiWhitespace(entry.messages))};
     }
+    if (entry.snippet.compares_modes) return run_in_mode(index, false);
     const Result eager = run_in_mode(index, true);
     return eager.status == Status::kOk ? run_in_mode(index, false) : eager;
   }

@@ -1,9 +1,9 @@
 #include "tools/check/doctest/snippet.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <span>
 #include <utility>
-#include <cstdint>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -16,7 +16,9 @@ namespace {
 using Text = absl::string_view;
 using Tokens = std::span<const Text>;
 
-bool is_word_character(char c) { return absl::ascii_isalnum(c) || c == '_' || !absl::ascii_isascii(c); }
+bool is_word_character(char c) {
+  return absl::ascii_isalnum(c) || c == '_' || !absl::ascii_isascii(c);
+}
 
 bool is_among(Text word, std::initializer_list<Text> words) {
   return std::ranges::count(words, word) > 0;
@@ -41,7 +43,8 @@ size_t token_length(Text text) {
   if (text[0] == '"' || text[0] == '\'') return length_unescaped(text, text[0]);
   const bool is_number = absl::ascii_isdigit(text[0]);
   size_t end = 0;
-  while (end < text.size() && (is_word_character(text[end]) || (is_number && text[end] == '\''))) ++end;
+  while (end < text.size() && (is_word_character(text[end]) || (is_number && text[end] == '\'')))
+    ++end;
   if (is_among(text.substr(0, end + 1), {"R\"", "u8R\"", "LR\""})) {
     const Text delimiter = text.substr(end + 1, text.find('(') - end - 1);
     return length_through(text, absl::StrCat(")", delimiter, "\""), end);
@@ -71,10 +74,12 @@ Item first_item(Tokens tokens) {
   using enum Item::Kind;
   const Text first = tokens[0];
   if (first[0] == '#') {
-    const bool is_include = absl::StartsWith(absl::StripLeadingAsciiWhitespace(first.substr(1)), "include");
+    const bool is_include =
+        absl::StartsWith(absl::StripLeadingAsciiWhitespace(first.substr(1)), "include");
     return {is_include ? kInclude : kDirective, tokens.first(1)};
   }
-  const bool is_control = is_among(first, {"if", "else", "for", "while", "do", "switch", "try", "catch", "{"});
+  const bool is_control =
+      is_among(first, {"if", "else", "for", "while", "do", "switch", "try", "catch", "{"});
   const bool is_type = is_among(first, {"struct", "class", "union", "enum"});
   const bool is_global = is_among(first, {"template", "namespace", "DY2ST_CHECK"});
   bool has_parameters = false;
@@ -84,16 +89,24 @@ Item first_item(Tokens tokens) {
     const Text token = tokens[i];
     if (depth == 0 && !has_parameters) {
       if (token == "operator" || token == "(") has_parameters = true;
-      if (is_among(token, {"=", "."}) || (token == "[" && i == 0 && tokens.size() > 1 && tokens[1] != "[")) is_expression = true;
+      if (is_among(token, {"=", "."}) ||
+          (token == "[" && i == 0 && tokens.size() > 1 && tokens[1] != "["))
+        is_expression = true;
     }
-    depth += static_cast<int>(is_among(token, {"(", "[", "{"})) - static_cast<int>(is_among(token, {")", "]", "}"}));
+    depth += static_cast<int>(is_among(token, {"(", "[", "{"})) -
+             static_cast<int>(is_among(token, {")", "]", "}"}));
     if (depth > 0) continue;
     if (token == ";") {
-      const bool is_either = is_among(first, {"using", "typedef", "static_assert", "constexpr", ";"});
-      return {is_type || is_global ? kDefinition : is_either ? kEither : kStatement, tokens.first(i + 1)};
+      const bool is_either =
+          is_among(first, {"using", "typedef", "static_assert", "constexpr", ";"});
+      return {is_type || is_global ? kDefinition
+              : is_either          ? kEither
+                                   : kStatement,
+              tokens.first(i + 1)};
     }
     // Unlike the braces of an initialiser or a lambda, those of a body end what they belong to.
-    const bool goes_on = i + 1 < tokens.size() && !is_word_character(tokens[i + 1][0]) && !is_among(tokens[i + 1].substr(0, 1), {"#", "[", "{", ":"});
+    const bool goes_on = i + 1 < tokens.size() && !is_word_character(tokens[i + 1][0]) &&
+                         !is_among(tokens[i + 1].substr(0, 1), {"#", "[", "{", ":"});
     if (token != "}" || is_type || (goes_on && !is_control)) continue;
     const bool is_function = has_parameters && !is_expression && !is_control;
     return {is_function || is_global ? kDefinition : kStatement, tokens.first(i + 1)};
@@ -103,7 +116,8 @@ Item first_item(Tokens tokens) {
 
 std::vector<Item> items_of(Tokens tokens) {
   std::vector<Item> items;
-  while (!tokens.empty()) tokens = tokens.subspan(items.emplace_back(first_item(tokens)).tokens.size());
+  while (!tokens.empty())
+    tokens = tokens.subspan(items.emplace_back(first_item(tokens)).tokens.size());
   return items;
 }
 
@@ -124,48 +138,53 @@ Snippet::Snippet(const std::string& file, const Example& example) {
   const std::vector<Text> tokens = tokens_of(code);
   const std::vector<Item> items = items_of(tokens);
   has_main = std::ranges::any_of(items, main_in);
-  compiles_itself = std::ranges::any_of(tokens, [](Text token) {
-    return is_among(token, {"to_static", "EXPECT_PARITY", "ASSERT_PARITY"});
-  });
-  // Where there is no main, it begins after the last thing that a function cannot hold.
-  size_t globals = items.size();
-  while (!has_main && globals > 0 && items[globals - 1].kind != kDefinition) --globals;
-  needs_own_program =
-      std::ranges::count(items, kDirective, &Item::kind) > 0 ||
-      std::ranges::count(std::span(items).first(globals), kStatement, &Item::kind) > 0;
+  compares_modes = std::ranges::any_of(
+      tokens, [](Text token) { return is_among(token, {"EXPECT_PARITY", "ASSERT_PARITY"}); });
+  compiles_itself = compares_modes || std::ranges::count(tokens, "to_static") > 0;
+});
+// Where there is no main, it begins after the last thing that a function cannot hold.
+size_t globals = items.size();
+while (!has_main && globals > 0 && items[globals - 1].kind != kDefinition) --globals;
+// GoogleTest would run the tests of all the examples.
+needs_own_program = std::ranges::count(tokens, "RUN_ALL_TESTS") > 0 ||
+                    std::ranges::count(items, kDirective, &Item::kind) > 0 ||
+                    std::ranges::count(std::span(items).first(globals), kStatement, &Item::kind) >
+                        0;
 
-  const auto line_of = [&](const char* place) {
-    return absl::StrCat("\n#line ", example.line + 1 + std::count(code.begin(), place, '\n'), " \"",
-                        absl::CEscape(file), "\"\n");
-  };
-  const char* copied = code.begin();
-  const auto copy_until = [&](const char* place) { body.append(std::exchange(copied, place), place); };
-  const auto open_main = [&] { body += " int dy2st_main() {"; };
-  body = (has_main ? "" : "using namespace dy2st;") + line_of(copied);
-  if (!has_main && globals == 0) open_main();
-  for (size_t i = 0; i < items.size(); ++i) {
-    const Text first = items[i].tokens.front();
-    const Text last = items[i].tokens.back();
-    has_local_includes |= items[i].kind == kInclude && absl::StrContains(first, '"');
-    // A program of its own keeps an include below the macros that it may depend on.
-    if (items[i].kind == kInclude && (!needs_own_program || i >= globals)) {
-      absl::StrAppend(&includes, line_of(first.begin()), first);
-      copy_until(first.begin());
-      copied = first.end();
-      body += line_of(copied);
-    } else if (const Text* name = main_in(items[i])) {
-      copy_until(name->begin());
-      body += "dy2st_";
-      copy_until(last.begin());
-      body += "return 0; ";
-    }
-    if (has_main || i + 1 != globals) continue;
-    copy_until(last.end());
-    open_main();
+const auto line_of = [&](const char* place) {
+  return absl::StrCat("\n#line ", example.line + 1 + std::count(code.begin(), place, '\n'), " \"",
+                      absl::CEscape(file), "\"\n");
+};
+const char* copied = code.begin();
+const auto copy_until = [&](const char* place) {
+  body.append(std::exchange(copied, place), place);
+};
+const auto open_main = [&] { body += " int dy2st_main() {"; };
+body = (has_main ? "" : "using namespace dy2st;") + line_of(copied);
+if (!has_main && globals == 0) open_main();
+for (size_t i = 0; i < items.size(); ++i) {
+  const Text first = items[i].tokens.front();
+  const Text last = items[i].tokens.back();
+  has_local_includes |= items[i].kind == kInclude && absl::StrContains(first, '"');
+  // A program of its own keeps an include below the macros that it may depend on.
+  if (items[i].kind == kInclude && (!needs_own_program || i >= globals)) {
+    absl::StrAppend(&includes, line_of(first.begin()), first);
+    copy_until(first.begin());
+    copied = first.end();
+    body += line_of(copied);
+  } else if (const Text* name = main_in(items[i])) {
+    copy_until(name->begin());
+    body += "dy2st_";
+    copy_until(last.begin());
+    body += "return 0; ";
   }
-  copy_until(code.end());
-  if (!has_main) body += "return 0; }";
-  body += '\n';
+  if (has_main || i + 1 != globals) continue;
+  copy_until(last.end());
+  open_main();
+}
+copy_until(code.end());
+if (!has_main) body += "return 0; }";
+body += '\n';
 }
 
 std::string program_text(const std::vector<const Snippet*>& snippets) {

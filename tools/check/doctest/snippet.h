@@ -17,6 +17,8 @@ struct Snippet {
   std::string body;
   bool has_main = false;
   bool compiles_itself = false;
+  /// It has parity assertions, which make both calls themselves.
+  bool compares_modes = false;
   /// Its macros or its global variables would reach the other examples of a program.
   bool needs_own_program = false;
   bool has_local_includes = false;
