@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -59,16 +60,18 @@ int64_t importance(const ir::Operation* operation) {
 }
 
 Kernel describe_band(const std::vector<Nest>& band, const Placements& placements) {
-  std::vector<const ir::Operation*> operations = BandOperations(band, placements).all;
-  std::ranges::stable_sort(operations, std::greater(), importance);
+  const BandOperations operations(band, placements);
+  std::multimap<int64_t, const ir::Operation*, std::greater<>> ranked;
+  for (const ir::Operation* operation : operations.all)
+    ranked.emplace(importance(operation), operation);
   std::vector<std::string> names;
-  for (const ir::Operation* operation : operations) {
-    if (names.size() == kMostOpsInName || (!names.empty() && importance(operation) == 0)) break;
+  for (const auto& [weight, operation] : ranked) {
+    if (names.size() == kMostOpsInName || (!names.empty() && weight == 0)) break;
     const bool has_name = operation->kind == ir::Kind::kPrimitive;
     std::string name = has_name ? primitive_name(*operation) : "fill";
     if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }
-  return {absl::StrJoin(names, " "), operations[0]->location.line};
+  return {absl::StrJoin(names, " "), ranked.begin()->second->location.line};
 }
 
 std::string step_name(const Step& step) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -166,10 +167,10 @@ class Painter {
       if (user != nullptr && (operation->result() == condition || taken.contains(user)))
         taken.insert(operation);
     }
-    const auto rest = std::ranges::stable_partition(
-        scalars, [&](const ir::Operation* operation) { return !taken.contains(operation); });
-    Operations test(rest.begin(), rest.end());
-    scalars.erase(rest.begin(), rest.end());
+    const auto is_taken = [&](const ir::Operation* operation) { return taken.contains(operation); };
+    Operations test;
+    std::ranges::copy_if(scalars, std::back_inserter(test), is_taken);
+    std::erase_if(scalars, is_taken);
     return test;
   }
 
