@@ -45,8 +45,9 @@ std::string_view serialize(const google::protobuf::MessageLite& message, std::st
   const size_t size = message.ByteSizeLong();
   require_fit(size);
   bytes.resize(size);
-  message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(bytes.data()));
-  return bytes;
+  auto* first = reinterpret_cast<uint8_t*>(bytes.data());
+  return {bytes.data(),
+          static_cast<size_t>(message.SerializeWithCachedSizesToArray(first) - first)};
 }
 
 bool deserialize(std::string_view bytes, google::protobuf::MessageLite& message) {

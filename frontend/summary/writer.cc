@@ -20,19 +20,19 @@ using FilePtr = std::shared_ptr<EventFile>;
 
 constexpr int64_t kMostBuckets = 1 << 20;
 
-const FilePtr& checked(const FilePtr& file) {
+void require_open(const FilePtr& file) {
   if (!file) throw Error("a Writer is used after it was moved from");
-  return file;
 }
 
 /// Has `write(file, operands)` run in its turn.
 template <class Write>
 void perform(const char* what, const FilePtr& file, Tensors operands, Write write) {
-  if (!detail::recording) return write(*checked(file), operands);
+  require_open(file);
+  if (!detail::recording) return write(*file, operands);
   // A graph that is yet to run keeps the file open, but a frozen function must not.
   FilePtr owner = trace::may_be_replayed() ? nullptr : file;
   trace::perform(what, operands,
-                 [owner = std::move(owner), watched = std::weak_ptr(checked(file)),
+                 [owner = std::move(owner), watched = std::weak_ptr(file),
                   write = std::move(write)](Tensors given) {
                    if (owner) return write(*owner, given);
                    const FilePtr open = watched.lock();
@@ -137,6 +137,9 @@ void Writer::flush() const {
   perform("Writer::flush()", file_, {}, [](EventFile& events, Tensors) { events.flush(); });
 }
 
-std::string Writer::path() const { return checked(file_)->path(); }
+std::string Writer::path() const {
+  require_open(file_);
+  return file_->path();
+}
 
 }  // namespace dy2st::summary

@@ -16,10 +16,8 @@
 using namespace dy2st;
 using parity_test::f32;
 using summary::Writer;
-using testing::AllOf;
 using testing::ContainsRegex;
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 namespace {
@@ -470,6 +468,7 @@ TEST(Print, YieldsToAProgramsOwn) {
   EXPECT_EQ(own::print("text"), 's');
   EXPECT_EQ(own::print("label", 1), 'd');
   EXPECT_EQ(own::print(ones({1})), 'r');
+  EXPECT_EQ(printed_by([] { own::print(1, 2); }), "1 2\n");
 }
 
 }  // namespace
