@@ -7,6 +7,8 @@
 
 #include "frontend/driver/arguments.h"
 #include "frontend/driver/float_flags.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ThreadPool.h"
 #include "tools/check/build/object.h"
 
@@ -51,10 +53,14 @@ std::string in_users_terms(std::string messages, const Source& source) {
   const std::pair<std::string, std::string> changes[] = {
       {Path(kScratchName) / kGeneratedFile, name},
       {"\n./" + name + ":", "\n" + name + ":"},
-      {" from ./" + name + ":", " from " + name + ":"},
-      {"In file included from <command-line>:\n", ""}};
+      {" from ./" + name + ":", " from " + name + ":"}};
   for (const auto& [from, to] : changes) messages = replace_all(messages, from, to);
-  return messages;
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::StringRef(messages).split(lines, '\n');
+  llvm::erase_if(lines, [](llvm::StringRef line) {
+    return line.starts_with("In file included from <command-line>");
+  });
+  return llvm::join(lines, "\n");
 }
 
 Object compile_main_unit(const Source& source, const Arguments& flags, const Path& folder) {
