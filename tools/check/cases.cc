@@ -19,8 +19,7 @@
 namespace dy2st::checker {
 namespace {
 
-using driver::Path;
-using driver::operator+;
+using namespace driver;
 
 // It follows the user's file in one translation unit, where static functions are in reach.
 std::string caller_of(const Settings& settings) {
@@ -61,8 +60,9 @@ void build(Unit& unit, const Settings& settings) {
     // The errors could be about the generated caller, which would only puzzle the user.
     built = build_program({source.file, "", source.flags}, driver::ScratchFolder().path());
     if (!built.program.empty()) {
-      throw std::runtime_error(unit.file + " has no function '" + settings.function +
-                               "', or more than one. Give its namespace and template arguments too.");
+      throw std::runtime_error(
+          unit.file + " has no function '" + settings.function +
+          "', or more than one. Give its namespace and template arguments too.");
     }
   }
   unit.messages = built.messages;
@@ -169,7 +169,8 @@ class Cases : public Suite {
     for (int64_t i = 0; i < std::ssize(unit.cases); ++i) {
       const auto& [function, file, line] = unit.cases[i];
       if (!settings_.function.empty() && function != settings_.function) continue;
-      std::string name = absl::StrCat(function, " (", file, line > 0 ? absl::StrCat(":", line) : "", ")");
+      std::string name =
+          absl::StrCat(function, " (", file, line > 0 ? absl::StrCat(":", line) : "", ")");
       if (const int use = ++uses[name]; use > 1) absl::StrAppend(&name, " #", use);
       tests.push_back({name, file, line});
       places_.emplace_back(&unit, i);
@@ -180,7 +181,8 @@ class Cases : public Suite {
   std::string folder_for(const Test& test) {
     constexpr size_t kLongest = 100;
     const std::string name = as_folder_name(test.name.substr(0, test.name.find(" (")) + " " +
-                                            Path(test.file).stem().string()).substr(0, kLongest) +
+                                            Path(test.file).stem().string())
+                                 .substr(0, kLongest) +
                              (test.line > 0 ? absl::StrCat("-", test.line) : "");
     const int use = ++folders_[name];
     return use == 1 ? name : absl::StrCat(name, "-", use);

@@ -126,7 +126,7 @@ class Examples : public Suite {
       }
     }
     // The long ones start first.
-    std::ranges::stable_sort(batches, std::greater(), &Batch::size);
+    std::ranges::sort(batches, std::greater(), &Batch::size);
     return batches;
   }
 

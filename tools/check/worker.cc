@@ -11,10 +11,10 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <system_error>
-#include <vector>
-#include <utility>
 #include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 
@@ -75,8 +75,8 @@ void Worker::stop() {
 }
 
 bool Worker::read_streams(int milliseconds) {
-  std::vector<pollfd> files;
-  for (const Stream& stream : streams_) files.push_back({stream.file, POLLIN, 0});
+  std::array<pollfd, kEventsFile> files{};
+  for (size_t i = 0; i < files.size(); ++i) files[i] = {streams_[i].file, POLLIN, 0};
   poll(files.data(), files.size(), milliseconds);
   bool has_read = false;
   std::array<char, 65536> bytes;
@@ -102,7 +102,7 @@ std::optional<Event> Worker::next(double seconds) {
   std::string& events = streams_.back().text;
   for (;;) {
     if (const size_t end = events.find('\n', events_scanned_); end != std::string::npos) {
-      const Event event = decode_event(events.substr(0, end));
+      Event event = decode_event(events.substr(0, end));
       events.erase(0, end + 1);
       events_scanned_ = 0;
       return event;

@@ -141,50 +141,49 @@ Snippet::Snippet(const std::string& file, const Example& example) {
   compares_modes = std::ranges::any_of(
       tokens, [](Text token) { return is_among(token, {"EXPECT_PARITY", "ASSERT_PARITY"}); });
   compiles_itself = compares_modes || std::ranges::count(tokens, "to_static") > 0;
-});
-// Where there is no main, it begins after the last thing that a function cannot hold.
-size_t globals = items.size();
-while (!has_main && globals > 0 && items[globals - 1].kind != kDefinition) --globals;
-// GoogleTest would run the tests of all the examples.
-needs_own_program = std::ranges::count(tokens, "RUN_ALL_TESTS") > 0 ||
-                    std::ranges::count(items, kDirective, &Item::kind) > 0 ||
-                    std::ranges::count(std::span(items).first(globals), kStatement, &Item::kind) >
-                        0;
+  // Where there is no main, it begins after the last thing that a function cannot hold.
+  size_t globals = items.size();
+  while (!has_main && globals > 0 && items[globals - 1].kind != kDefinition) --globals;
+  // GoogleTest would run the tests of all the examples.
+  needs_own_program =
+      std::ranges::count(tokens, "RUN_ALL_TESTS") > 0 ||
+      std::ranges::count(items, kDirective, &Item::kind) > 0 ||
+      std::ranges::count(std::span(items).first(globals), kStatement, &Item::kind) > 0;
 
-const auto line_of = [&](const char* place) {
-  return absl::StrCat("\n#line ", example.line + 1 + std::count(code.begin(), place, '\n'), " \"",
-                      absl::CEscape(file), "\"\n");
-};
-const char* copied = code.begin();
-const auto copy_until = [&](const char* place) {
-  body.append(std::exchange(copied, place), place);
-};
-const auto open_main = [&] { body += " int dy2st_main() {"; };
-body = (has_main ? "" : "using namespace dy2st;") + line_of(copied);
-if (!has_main && globals == 0) open_main();
-for (size_t i = 0; i < items.size(); ++i) {
-  const Text first = items[i].tokens.front();
-  const Text last = items[i].tokens.back();
-  has_local_includes |= items[i].kind == kInclude && absl::StrContains(first, '"');
-  // A program of its own keeps an include below the macros that it may depend on.
-  if (items[i].kind == kInclude && (!needs_own_program || i >= globals)) {
-    absl::StrAppend(&includes, line_of(first.begin()), first);
-    copy_until(first.begin());
-    copied = first.end();
-    body += line_of(copied);
-  } else if (const Text* name = main_in(items[i])) {
-    copy_until(name->begin());
-    body += "dy2st_";
-    copy_until(last.begin());
-    body += "return 0; ";
+  const auto line_of = [&](const char* place) {
+    return absl::StrCat("\n#line ", example.line + 1 + std::count(code.begin(), place, '\n'), " \"",
+                        absl::CEscape(file), "\"\n");
+  };
+  const char* copied = code.begin();
+  const auto copy_until = [&](const char* place) {
+    body.append(std::exchange(copied, place), place);
+  };
+  const auto open_main = [&] { body += " int dy2st_main() {"; };
+  body = (has_main ? "" : "using namespace dy2st;") + line_of(copied);
+  if (!has_main && globals == 0) open_main();
+  for (size_t i = 0; i < items.size(); ++i) {
+    const Text first = items[i].tokens.front();
+    const Text last = items[i].tokens.back();
+    has_local_includes |= items[i].kind == kInclude && absl::StrContains(first, '"');
+    // A program of its own keeps an include below the macros that it may depend on.
+    if (items[i].kind == kInclude && (!needs_own_program || i >= globals)) {
+      absl::StrAppend(&includes, line_of(first.begin()), first);
+      copy_until(first.begin());
+      copied = first.end();
+      body += line_of(copied);
+    } else if (const Text* name = main_in(items[i])) {
+      copy_until(name->begin());
+      body += "dy2st_";
+      copy_until(last.begin());
+      body += "return 0; ";
+    }
+    if (has_main || i + 1 != globals) continue;
+    copy_until(last.end());
+    open_main();
   }
-  if (has_main || i + 1 != globals) continue;
-  copy_until(last.end());
-  open_main();
-}
-copy_until(code.end());
-if (!has_main) body += "return 0; }";
-body += '\n';
+  copy_until(code.end());
+  if (!has_main) body += "return 0; }";
+  body += '\n';
 }
 
 std::string program_text(const std::vector<const Snippet*>& snippets) {
