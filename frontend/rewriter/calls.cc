@@ -41,6 +41,10 @@ bool is_forwarding(const FunctionDecl* function, unsigned index) {
       ->isRValueReferenceType();
 }
 
+bool is_made_of_tensors(QualType type) {
+  return is_library(type, {"RaggedTensor", "StringTensor", "RaggedStringTensor"});
+}
+
 /// Whether a method of dy2st's reports to the tracer all that it does to its object.
 bool stages_itself(const CXXMethodDecl* method) {
   const QualType type = method->getFunctionObjectParameterType();
@@ -132,7 +136,7 @@ std::string Printer::read_only(const Expr* node) {
   const auto* choice = dyn_cast<ConditionalOperator>(without_no_ops(node));
   if (choice == nullptr || !choice->isLValue() || !node->getType().isConstQualified())
     return native(node);
-  if (is_library(node->getType(), {"RaggedTensor"})) return merged(choice, {});
+  if (is_made_of_tensors(node->getType())) return merged(choice, {});
   return is_tensor(node->getType()) ? pick(choice) : native(node);
 }
 
@@ -243,7 +247,7 @@ std::string Printer::receiver(const Expr* object) {
 
 std::string Printer::argument(const Expr* node, QualType parameter, Callee kind,
                               const std::string& callee) {
-  if (kind == Callee::kLibrary && is_library(node->getType(), {"RaggedTensor"}) &&
+  if (kind == Callee::kLibrary && is_made_of_tensors(node->getType()) &&
       node->getType().isConstQualified())
     return read_only(node);
   if (kind == Callee::kLibrary && node->isPRValue() && unit_.types.is_number(node->getType())) {

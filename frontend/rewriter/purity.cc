@@ -19,8 +19,9 @@ bool is_pure_library_function(const FunctionDecl* function) {
   if (llvm::sys::path::parent_path(path).ends_with("dy2st/ops")) return true;
   // The free functions of random.h use the thread's generator.
   if (header == "random.h") return isa<CXXMethodDecl>(function);
-  return is_one_of(header, {"creation.h", "dtype.h", "error.h", "index.h", "nested_lists.h",
-                            "linalg.h", "nn.h", "ragged.h", "scalar.h", "shape.h", "tensor.h"});
+  return is_one_of(
+      header, {"creation.h", "dtype.h", "error.h", "index.h", "nested_lists.h", "linalg.h", "nn.h",
+               "ragged.h", "scalar.h", "shape.h", "strings.h", "tensor.h"});
 }
 
 /// A template that is given a user's type may call any of its members and operators. A closure has
@@ -134,7 +135,8 @@ bool Purity::is_value(QualType type) const {
     return is_value(array->getElementType());
   }
   if (type->isArithmeticType() || type->isEnumeralType()) return true;
-  if (is_library(type, {"Tensor", "RaggedTensor", "Shape"})) return true;
+  if (is_library(type, {"Tensor", "RaggedTensor", "StringTensor", "RaggedStringTensor", "Shape"}))
+    return true;
   if (is_std(type, {"vector"})) return is_value(type_arguments(type).front());
   const auto are_values = [&](QualType part) { return is_value(part); };
   if (is_std(type, {"array", "pair", "tuple", "optional"})) {

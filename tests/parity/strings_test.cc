@@ -115,8 +115,9 @@ StringTensor label(const Tensor& n) {
   if (n[0] < 0) return strings("negative");
   StringTensor text = strings("");
   for (Tensor i = n[0]; i > 0; i -= 1) {
-    const StringTensor word = i % 2 == 0 ? strings("even") : to_strings(i);
-    text += word + ";";
+    const StringTensor even = strings("even");
+    const StringTensor odd = to_strings(i);
+    text += (i % 2 == 0 ? even : odd) + ";";
   }
   return text;
 }
