@@ -128,13 +128,15 @@ constexpr std::array kTable = {
     routine(Op::kTranspose, "transpose", rules::permute, kernels::transpose),
     routine(Op::kConvolve, "convolve", rules::convolve, kernels::convolve, kConvolvedExtents),
     routine(Op::kPool, "pool", rules::pool, kernels::pool, kPooledExtents),
+    routine(Op::kJoinRuns, "join_runs", rules::join_runs, kernels::join_runs, 0),
+    routine(Op::kCompareRuns, "compare_runs", rules::compare_runs, kernels::compare_runs),
 };
 
 constexpr bool follows_the_enum() {
   for (size_t i = 0; i < kTable.size(); ++i) {
     if (kTable[i].op != static_cast<Op>(i)) return false;
   }
-  return kTable.back().op == Op::kPool;
+  return kTable.back().op == Op::kCompareRuns;
 }
 static_assert(follows_the_enum());
 

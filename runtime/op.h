@@ -16,8 +16,8 @@ namespace dy2st::runtime {
 /// operands to one dtype. An attribute that equals kDynamic stands for the next of the op's
 /// trailing int64[] operands.
 ///
-/// Only the primitives that move elements, and the elementwise ones, take narrow dtypes. The latter
-/// cast them to the widened dtype and back, even kCast on its way to or from another.
+/// Only the primitives that move elements or runs, and the elementwise ones, take narrow dtypes.
+/// The latter cast them to the widened dtype and back, even kCast on its way to or from another.
 enum class Op : uint8_t {
   // Elementwise. Operands have the result's extents or rank 0. Integers wrap.
   kCast,    // {dtype}. To bool is `!= 0`; NaN or an out-of-range float gives the lowest integer.
@@ -119,6 +119,12 @@ enum class Op : uint8_t {
   kTranspose,  // (x) {axes...}: kPermute as a copy, which beats gathering its elements.
   kConvolve,   // (x, weights, perhaps bias) {see runtime/windows.h}. Channels are last. No bools.
   kPool,       // (x) {see runtime/windows.h}: kSum or kMax of windows. Channels are last. No bools.
+
+  // Of runs of bytes: (int64[n] begins, int64[n] lengths, uint8[m] bytes). A run is cut short where
+  // it would leave the bytes, and is empty if it begins outside them.
+  kJoinRuns,  // (runs, perhaps int64 splits and a uint8 separator) {length}: the runs end to end,
+              // with the separator between those of one row, cut or padded with 0 to the length.
+  kCompareRuns,  // (runs, runs) {kNotEqual or kLess}: bool[n], by the order of unsigned bytes.
 };
 
 using Attributes = absl::InlinedVector<int64_t, 6>;

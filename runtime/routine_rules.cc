@@ -39,6 +39,17 @@ Type wide_matrices(const Use& use, Operands operands) {
   return *operands[0];
 }
 
+bool is_vector(const Type* type, DType dtype) { return type->dtype == dtype && type->rank() == 1; }
+
+/// The extents of the begins and the lengths, after checking that three operands are runs of bytes.
+Extents extents_of_runs(const Use& use, Operands runs) {
+  use.require(is_vector(runs[0], int64) && is_vector(runs[1], int64) && is_vector(runs[2], uint8),
+              "runs must be vectors of int64, int64 and uint8");
+  Extents extents = runs[0]->extents;
+  use.merge(extents, runs[1]->extents);
+  return extents;
+}
+
 }  // namespace
 
 Type sort(Op op, Operands operands, const Attributes& attributes) {
@@ -167,6 +178,27 @@ Type pool(Op op, Operands operands, const Attributes& attributes) {
   use.require(operands[0]->rank() > 2 && operands[0]->rank() <= kMostSpaceAxes + 2,
               "the rank does not fit");
   return use.with_attribute_extents(use.common_dtype(operands.first(1), kNumbers));
+}
+
+Type join_runs(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require(attributes.size() == 1, "wrong number of attributes");
+  const bool has_rows = operands.size() > 4;
+  use.require_dynamic_operands(has_rows ? 5 : 3);
+  extents_of_runs(use, operands);
+  use.require(!has_rows || (is_vector(operands[3], int64) && is_vector(operands[4], uint8)),
+              "the splits and the separator must be vectors of int64 and uint8");
+  return use.with_attribute_extents(uint8);
+}
+
+Type compare_runs(Op op, Operands operands, const Attributes& attributes) {
+  const Use use(op, operands, attributes);
+  use.require_counts(6, 1);
+  const auto is = [&](Op test) { return attributes[0] == static_cast<int64_t>(test); };
+  use.require(is(Op::kNotEqual) || is(Op::kLess), "there is no such comparison");
+  Extents extents = extents_of_runs(use, operands);
+  use.merge(extents, extents_of_runs(use, operands.subspan(3)));
+  return {bool_, std::move(extents)};
 }
 
 }  // namespace dy2st::runtime::rules

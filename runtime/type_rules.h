@@ -23,5 +23,6 @@ Rule sort, argsort, search_sorted, take_along, scatter;
 Rule eliminate, solve_triangular, cholesky, determinant;
 Rule cumulative_sum, reduce_segments;
 Rule normalize, convolve, pool;
+Rule join_runs, compare_runs;
 
 }  // namespace dy2st::runtime::rules

@@ -25,6 +25,7 @@ Fill cumulative_sum, reduce_segments;
 Fill sort, argsort, search_sorted, take_along, scatter;
 Fill eliminate, solve_triangular, cholesky, determinant;
 Fill product, cumulative_product, normalize, transpose, convolve, pool;
+Fill join_runs, compare_runs;
 
 // These write into a contiguous array. For an elementwise op it may be an operand too; otherwise it
 // stands for the first operand, and shares no memory with the others.
