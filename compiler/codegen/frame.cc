@@ -67,13 +67,12 @@ Slot Frame::slot_for(const ir::Type& type, const ir::Value* donor) {
                           : buffers_.acquire(slot_bytes(type));
 }
 
-Tensor Frame::extend(const ir::Value* value, const ir::Type& to, const Indices& extents,
-                     bool dying) {
-  const ir::Value* storage = placements_->storage_of(value);
-  llvm::Value* source = data(storage);
+Tensor Frame::extend(const ir::Value* storage, const Index& start, const Index& kept,
+                     const ir::Type& to, const Indices& extents, bool dying) {
+  llvm::Value* source = code_->address(code_->type(to.dtype), data(storage), start);
   const Slot slot = slot_for(to, dying && can_donate(storage, to) ? storage : nullptr);
   Tensor tensor = in_slot(slot, to, extents);
-  tensor.data = reserve(slot, to.dtype, tensor.extents, source, product(this->extents(value)));
+  tensor.data = reserve(slot, to.dtype, tensor.extents, source, kept);
   return tensor;
 }
 

@@ -65,8 +65,10 @@ class Frame {
   Tensor take(const ir::Value* value, const ir::Type& to, bool dying);
   /// The same, but in its own buffer, where it may be written.
   Tensor take_writable(const ir::Value* value, const ir::Type& to, bool dying);
-  /// A tensor that starts with the elements of `value`, in the same buffer if that is `dying`.
-  Tensor extend(const ir::Value* value, const ir::Type& to, const Indices& extents, bool dying);
+  /// A tensor that starts with `kept` elements of `storage` from `start` on, in the same buffer if
+  /// that is `dying`.
+  Tensor extend(const ir::Value* storage, const Index& start, const Index& kept, const ir::Type& to,
+                const Indices& extents, bool dying);
   /// Puts each tensor in the slot of its counterpart.
   void move_to_slots(std::span<Tensor> tensors, std::span<const Tensor> counterparts);
 

@@ -127,6 +127,15 @@ class OperandTable {
   int64_t count_ = 0;
 };
 
+/// The buffer that holds the first operand of an append, and where in it that starts.
+std::pair<const ir::Value*, Index> locate_run(Frame& frame, const ir::Value* run) {
+  const ir::Value* storage = frame.placements().storage_of(run);
+  if (!frame.placements().is_inlined(storage)) return {storage, 0};
+  const Elements elements(frame);
+  const auto [whole, first] = elements.locate(run, elements.at(run, {0}));
+  return {whole, first.flat};
+}
+
 void emit_nonzero(Frame& frame, const ir::Operation& operation) {
   Code& code = frame.code();
   const Indices most = frame.extents(operation.operands[0]);
@@ -169,20 +178,23 @@ void emit_host_call(Frame& frame, const ir::Operation& call) {
     result.extents = frame.load_elements({int64, {type.rank()}}, table.answer_extents());
 }
 
-void emit_append(Frame& frame, const ir::Operation& concat, bool dying) {
+void emit_append(Frame& frame, const ir::Operation& concat,
+                 std::span<const ir::Value* const> dying) {
   Code& code = frame.code();
   const Placements& placements = frame.placements();
   const ir::Value* first = concat.operands[0];
+  const auto [storage, start] = locate_run(frame, first);
+  bool donates = std::ranges::count(dying, storage) != 0;
   const auto rest = std::span(concat.operands).subspan(1);
   const size_t axis = axis_of(concat);
   Indices extents = frame.extents(first);
   for (const ir::Value* piece : rest) {
     extents[axis] = extents[axis] + frame.extents(piece)[axis];
-    dying &= placements.storage_of(piece) != placements.storage_of(first);  // The buffer may move.
+    donates &= placements.storage_of(piece) != storage;  // The buffer may move.
   }
   const ir::Type& type = concat.result()->type;
-  Tensor result = frame.extend(first, type, extents, dying);
   Index end = product(frame.extents(first));
+  Tensor result = frame.extend(storage, start, end, type, extents, donates);
   for (const ir::Value* piece : rest) {
     const Index count = product(frame.extents(piece));
     llvm::Value* source = frame.data(placements.storage_of(piece));

@@ -2,6 +2,8 @@
 // on run-time extents.
 #pragma once
 
+#include <span>
+
 #include "compiler/codegen/frame.h"
 #include "compiler/ir/graph.h"
 
@@ -9,8 +11,9 @@ namespace dy2st::codegen {
 
 void emit_routine(Frame& frame, const ir::Operation& operation);
 void emit_host_call(Frame& frame, const ir::Operation& call);
-/// `dying` says that nothing later reads the tensor that is added to.
-void emit_append(Frame& frame, const ir::Operation& concat, bool dying);
+/// `dying` are the values that nothing later reads.
+void emit_append(Frame& frame, const ir::Operation& concat,
+                 std::span<const ir::Value* const> dying);
 /// A kMatmul or a kSum, by whichever method runtime/sum_order.h gives for its extents.
 void emit_sum_by_shape(Frame& frame, const ir::Operation& operation);
 

@@ -88,6 +88,19 @@ bool takes_buffer(const ir::Operation& operation, const ir::Value* input) {
          is_append(operation);
 }
 
+/// The slice that an append starts with, if that is a run of a vector with a buffer of its own. The
+/// run can then grow in that buffer, as in `x = concat({x[0:n], y})`.
+const ir::Operation* leading_run(const ir::Operation& append) {
+  const ir::Operation* slice = ir::produced_by(append.operands[0], Op::kSlice);
+  if (slice == nullptr || !is_consecutive_slice(*slice) ||
+      std::ranges::count(append.operands, slice->result()) > 1) {
+    return nullptr;
+  }
+  const ir::Value* whole = slice->operands[0];
+  const bool has_buffer = whole->producer == nullptr || !is_pointwise(*whole->producer);
+  return has_buffer && whole->type.rank() == 1 && !whole->type.is_fixed() ? slice : nullptr;
+}
+
 bool has_one_axis(const ir::Type& type) {
   return std::ranges::count_if(type.extents, [](int64_t size) { return size != 1; }) <= 1;
 }
@@ -187,11 +200,18 @@ class Placements::Chooser {
     }
     if (is_overwrite(operation) || is_append(operation))
       overwritten_at_[operation.operands[0]] = time_;
+    if (const ir::Operation* run = is_append(operation) ? leading_run(operation) : nullptr) {
+      leading_runs_.insert(run);
+      overwritten_at_[run->operands[0]] = time_;
+    }
   }
 
   bool should_inline(const ir::Operation& operation, const Usage& usage, int loop_depth) const {
     if (is_tiny(operation.result()->type) || !is_pointwise(operation)) return false;
-    if (usage.needs_buffer) return is_reshaping(operation);
+    if (usage.needs_buffer) {
+      return is_reshaping(operation) ||
+             (usage.consumers == 1 && leading_runs_.contains(&operation));
+    }
     if (is_primitive(operation, Op::kSlice) || is_primitive(operation, Op::kTake)) {
       // Copying the part now lets the whole be updated in place.
       const auto overwritten = overwritten_at_.find(operation.operands[0]);
@@ -270,6 +290,7 @@ class Placements::Chooser {
   int64_t time_ = 0;
   absl::flat_hash_map<const ir::Value*, Usage> usages_;
   absl::flat_hash_map<const ir::Value*, int64_t> overwritten_at_;
+  absl::flat_hash_set<const ir::Operation*> leading_runs_;
   absl::flat_hash_map<const ir::Value*, int> depths_;
 };
 

@@ -61,8 +61,7 @@ void RegionEmitter::emit_step(const Step& step) {
   } else if (is_routine(*operation)) {
     emit_routine(*frame_, *operation);
   } else if (is_append(*operation)) {
-    const ir::Value* first = frame_->placements().storage_of(operation->operands[0]);
-    emit_append(*frame_, *operation, std::ranges::count(step.dying, first) != 0);
+    emit_append(*frame_, *operation, step.dying);
   } else {
     emit_sum_by_shape(*frame_, *operation);
   }

@@ -49,7 +49,7 @@ std::byte* Run::reserve(Run* run, std::byte* old, int64_t dtype, const int64_t* 
     is_valid &= extent >= 0 && !__builtin_mul_overflow(bytes, extent, &bytes);
   }
   if (is_valid && old != nullptr && header_of(old).capacity >= bytes) {
-    if (kept > 0 && source != old) std::memcpy(old, source, kept * element);
+    if (kept > 0 && source != old) std::memmove(old, source, kept * element);
     return old;
   }
   std::byte* buffer = nullptr;

@@ -133,8 +133,10 @@ std::optional<std::string> Printer::list_tensor(const CallExpr* node) {
       return std::nullopt;
     method =
         StrCat("template tensor<", spelled(requested->isVoidType() ? element : requested), ">");
-  } else if (!is_tensor(element)) {
+  } else if (!is_tensor(element) && !is_library(element, {"StringTensor"})) {
     return std::nullopt;
+  } else if (method == "join") {
+    method = "joined";
   }
   const std::string text = list(container);
   return StrCat(text, ".", method, "(", node->getNumArgs() > 1 ? native(node->getArg(1)) : "", ")");
@@ -231,8 +233,9 @@ std::optional<std::string> Printer::list_call(const CallExpr* node) {
   const llvm::StringRef name = name_of(callee);
   const Expr* container = object_of(node);
   if (container == nullptr) {
-    return in_library(callee) && is_one_of(name, {"stack", "concat", "tensor"}) ? list_tensor(node)
-                                                                                : std::nullopt;
+    return in_library(callee) && is_one_of(name, {"stack", "concat", "join", "tensor"})
+               ? list_tensor(node)
+               : std::nullopt;
   }
   if (!in_std(callee) || !is_list(container)) return std::nullopt;
   const char* access = callee->getOverloadedOperator() == OO_Subscript ? "kSubscript"

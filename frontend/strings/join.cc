@@ -1,5 +1,5 @@
 // Joining strings end to end.
-#include <algorithm>
+#include <vector>
 
 #include "dy2st/ops.h"
 #include "dy2st/strings.h"
@@ -13,60 +13,73 @@ namespace {
 
 using Any = detail::StringOperand;
 
-StringTensor separator_of(const Call& call, const Any& separator) {
-  return only_string(call, separator.strings(), "the separator");
+Tensor separator_text(const Call& call, const Any& separator) {
+  return text_of(only_string(call, separator.strings(), "the separator"));
 }
 
-/// The strings of `x`, which has rank 1, each after a separator that is empty where a row starts.
-StringTensor interleaved(const Call& call, const StringTensor& x, const Tensor& rows,
-                         const StringTensor& separator) {
-  const Dim count = dim_of(begins_in(x), 0);
-  std::vector<StringTensor> parts = pooled(call, separator, x);
-  Tensor gaps = broadcast(lengths_in(separator), {count + 1});
-  primitive_in_place(gaps, Op::kPut, {gaps, rows, constant(0)}, {0});
-  parts[0] = StringParts::make(broadcast(begins_in(parts[0]), {count}), part_of(gaps, 0, count),
-                               bytes_in(parts[0]));
-  return combined(parts, [](const std::vector<Tensor>& pair) { return flattened(stack(pair, 1)); });
+StringTensor with_dims(const StringTensor& x, const Dims& dims) {
+  return rearranged(x, [&](const Tensor& part) { return reshaped(part, dims); });
 }
 
 /// One string for each row, of those that the splits `rows` cut `x` into in row-major order.
+/// `lengths` are those of the results.
 StringTensor joined_rows(const Call& call, const StringTensor& x, const Tensor& rows,
-                         const Any& separator) {
-  const bool is_plain = separator.is_empty_text();
-  const Packed pieces = packed(call, is_plain ? x
-                                              : interleaved(call, rearranged(x, flattened), rows,
-                                                            separator_of(call, separator)));
-  const Tensor splits = gathered(pieces.splits, is_plain ? rows : rows * 2);
-  return StringParts::make(starts_of(splits), lengths_of(splits), pieces.bytes);
+                         const Tensor& separator, const Tensor& lengths) {
+  const Tensor splits = splits_of_lengths(call, lengths);
+  const Tensor bytes = Sizes({item_count(splits)})
+                           .apply(Op::kJoinRuns, {flattened(begins_in(x)), flattened(lengths_in(x)),
+                                                  bytes_in(x), rows, separator});
+  return StringParts::make(starts_of(splits), lengths, bytes);
+}
+
+StringTensor joined_ragged_axis(const Call& call, const StringTensor& x, const Tensor& rows,
+                                const Any& separator) {
+  const Tensor text = separator_text(call, separator);
+  const Tensor own = values_in(sum(wrapped(rows, lengths_in(x)), -1));
+  return joined_rows(call, x, rows, text,
+                     own + (maximum(lengths_of(rows) - 1, 0) * dim_of(text, 0).operand()));
 }
 
 StringTensor joined_last_axis(const Call& call, const StringTensor& x, const Any& separator) {
   Dims dims = dims_of(begins_in(x));
   const Dim width = dims.back();
   dims.pop_back();
-  return rearranged(joined_rows(call, x, uniform_splits(count_of(dims), width), separator),
-                    [&](const Tensor& part) { return reshaped(part, dims); });
+  const Tensor text = separator_text(call, separator);
+  const Dim gaps = call.product(larger(width - 1, 0), dim_of(text, 0));
+  return with_dims(joined_rows(call, x, uniform_splits(count_of(dims), width), text,
+                               flattened(sum(lengths_in(x), -1)) + gaps.operand()),
+                   dims);
+}
+
+Dims common_dims(const Call& call, std::span<const StringTensor> parts) {
+  Dims dims;
+  for (const StringTensor& part : parts) dims = call.common_dims(dims, dims_of(begins_in(part)));
+  return dims;
+}
+
+StringTensor lined_up(const Call& call, std::span<const StringTensor> parts, const Dims& dims) {
+  return combined(pooled(call, parts), [&](std::vector<Tensor>& each) {
+    for (Tensor& part : each) part = broadcast(part, dims);
+    return stack(each, -1);
+  });
 }
 
 StringTensor joined_parts(const Call& call, std::span<const StringTensor> parts,
                           const Any& separator) {
-  Dims dims;
-  for (const StringTensor& part : parts) dims = call.common_dims(dims, dims_of(begins_in(part)));
-  if (dims.empty() && !parts.empty()) {
-    std::vector<Tensor> texts;
-    for (const StringTensor& part : parts) {
-      if (!texts.empty() && !separator.is_empty_text()) {
-        texts.push_back(text_of(separator_of(call, separator)));
-      }
-      texts.push_back(text_of(part));
-    }
-    return StringParts::of_bytes(concat(texts));
+  const Dims dims = common_dims(call, parts);
+  if (parts.empty() || !count_of(dims).is(1)) {
+    return joined_last_axis(call, lined_up(call, parts, dims), separator);
   }
-  const StringTensor stacked = combined(pooled(call, parts), [&](std::vector<Tensor>& each) {
-    for (Tensor& part : each) part = broadcast(part, dims);
-    return stack(each, -1);
-  });
-  return joined_last_axis(call, stacked, separator);
+  // A lone string can grow in place.
+  std::vector<Tensor> texts;
+  for (const StringTensor& part : parts) {
+    if (!texts.empty() && !separator.is_empty_text()) {
+      texts.push_back(separator_text(call, separator));
+    }
+    texts.push_back(text_of(dims.empty() ? part : with_dims(part, {})));
+  }
+  const StringTensor whole = StringParts::of_bytes(concat(texts));
+  return dims.empty() ? whole : with_dims(whole, dims);
 }
 
 }  // namespace
@@ -74,6 +87,11 @@ StringTensor joined_parts(const Call& call, std::span<const StringTensor> parts,
 
 using ops::Any;
 using ops::Call;
+
+StringTensor detail::line_up_strings(std::span<const StringTensor> parts) {
+  const Call call("join");
+  return ops::lined_up(call, parts, ops::common_dims(call, parts));
+}
 
 StringTensor join(std::span<const StringTensor> parts, const Any& separator) {
   return ops::joined_parts(Call("join"), parts, separator);
@@ -105,8 +123,9 @@ RaggedStringTensor join(const RaggedStringTensor& x, const Any& separator) {
   if (splits.empty() || x.values_.ndim() > 1) {
     return ops::partitioned(splits, join(x.values_, separator));
   }
-  return ops::partitioned(splits.first(splits.size() - 1),
-                          ops::joined_rows(Call("join"), x.values_, splits.back(), separator));
+  return ops::partitioned(
+      splits.first(splits.size() - 1),
+      ops::joined_ragged_axis(Call("join"), x.values_, splits.back(), separator));
 }
 
 }  // namespace dy2st

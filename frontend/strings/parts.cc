@@ -9,10 +9,16 @@
 namespace dy2st {
 
 StringTensor detail::StringParts::make(Tensor begins, Tensor lengths, Tensor bytes) {
+  return make(std::move(begins), std::move(lengths), std::move(bytes), ops::constant(0));
+}
+
+StringTensor detail::StringParts::make(Tensor begins, Tensor lengths, Tensor bytes,
+                                       Tensor allowance) {
   StringTensor made;
   made.begins_ = std::move(begins);
   made.lengths_ = std::move(lengths);
   made.bytes_ = std::move(bytes);
+  made.allowance_ = std::move(allowance);
   return made;
 }
 
@@ -27,34 +33,44 @@ namespace {
 // result, both are taken, and the one that is not wanted is given nothing to do.
 
 Tensor all_or_none(const Fact& wanted, const Tensor& x) {
-  return part_of(x, 0, pick(wanted, dim_of(x, 0), 0));
+  return wanted.is(true) ? x : part_of(x, 0, pick(wanted, dim_of(x, 0), 0));
 }
 
-Tensor gathered_bytes(const Tensor& bytes, const Tensor& begins, const Tensor& splits) {
-  // Positions go up by one, but for a jump where each run starts.
-  const Dim total = item_count(splits);
-  const Tensor starts = starts_of(splits);
-  const Tensor offsets = primitive(Op::kSubtract, {begins, starts});
-  const Tensor earlier = primitive(Op::kConcat, {ones({1}, int64), offsets}, {0});
-  const Tensor jumps = primitive(Op::kSubtract, {offsets, starts_of(earlier)});
-  const Tensor steps = primitive(Op::kScatter, {broadcast(constant(1), {total + 1}), starts, jumps},
-                                 {0, static_cast<int64_t>(Op::kAdd)});
-  return gathered(bytes, part_of(primitive(Op::kCumulativeSum, {steps}, {0}), 0, total));
+/// Overwrites the first entries of `x`, in place.
+void replace_front(Tensor& x, const Tensor& front) {
+  Sizes window;
+  for (const Dim& extent : dims_of(front)) {
+    for (const Dim& attribute : {Dim(0), Dim(1), extent}) window.add(attribute);
+  }
+  window.apply_in_place(x, Op::kUpdate, {x, front});
 }
 
-/// Adds bytes that hold the strings to `pool`, and gives where the strings begin in what it added.
-Tensor add_bytes(const Call& call, const StringTensor& x, std::vector<Tensor>& pool) {
+struct Added {
+  Tensor begins;  // In what was added.
+  Dim allowance;
+};
+
+/// Adds bytes that hold the strings to `pool`: all of them, unless the allowance has run out and
+/// less than half are used. A new allowance is in proportion to what counting and packing cost.
+Added add_bytes(const Call& call, const StringTensor& x, std::vector<Tensor>& pool) {
   if (x.ndim() == 0) {
     pool.push_back(text_of(x));
-    return constant(0);
+    return {constant(0), 0};
   }
-  const Fact is_lean = dim_of(bytes_in(x), 0) <= Dim(reduce_all(Op::kSum, lengths_in(x))) * 2;
-  pool.push_back(is_lean.is(true) ? bytes_in(x) : all_or_none(is_lean, bytes_in(x)));
-  if (is_lean.is(true)) return begins_in(x);
-  const Tensor begins = flattened(begins_in(x));
-  const Tensor splits = splits_of_lengths(call, all_or_none(!is_lean, flattened(lengths_in(x))));
-  pool.push_back(gathered_bytes(bytes_in(x), all_or_none(!is_lean, begins), splits));
-  return reshaped(concat({all_or_none(is_lean, begins), starts_of(splits)}), dims_of(begins_in(x)));
+  const Dim allowance(StringParts::allowance(x));
+  const Fact counts = allowance <= 0;
+  const Dim used =
+      counts.is(false) ? Dim(0) : Dim(reduce_all(Op::kSum, all_or_none(counts, lengths_in(x))));
+  const Fact packs = counts & (dim_of(bytes_in(x), 0) > used * 2);
+  Added added{begins_in(x), pick(counts, (used / 2) + count_of(begins_in(x)), allowance)};
+  pool.push_back(all_or_none(!packs, bytes_in(x)));
+  if (packs.is(false)) return added;
+  const StringTensor moving =
+      rearranged(x, [&](const Tensor& part) { return all_or_none(packs, part); });
+  const Packed moved = packed(call, moving);
+  pool.push_back(moved.bytes);
+  replace_front(added.begins, reshaped(starts_of(moved.splits), dims_of(begins_in(moving))));
+  return added;
 }
 
 }  // namespace
@@ -65,27 +81,21 @@ RaggedStringTensor partitioned(std::span<const Tensor> splits, const StringTenso
   return result;
 }
 
-Tensor runs_of(const Tensor& bytes, const Tensor& begins, const Tensor& splits) {
-  const Dim count = dim_of(begins, 0);
-  const Dim first = entry_or_zero(begins, 0);
-  const Dim total = item_count(splits);
-  if (count.is(1)) return part_of(bytes, first, total);
-  const Fact are_adjacent(
-      all(primitive(Op::kSubtract, {begins, starts_of(splits)}) == first.operand()));
-  if (are_adjacent.is(true)) return part_of(bytes, first, total);
-  if (are_adjacent.is(false)) return gathered_bytes(bytes, begins, splits);
-  const Dim apart = pick(are_adjacent, 0, count);
-  return concat({part_of(bytes, first, pick(are_adjacent, total, 0)),
-                 gathered_bytes(bytes, part_of(begins, 0, apart), part_of(splits, 0, apart + 1))});
-}
-
 Packed packed(const Call& call, const StringTensor& x) {
-  const Tensor splits = splits_of_lengths(call, flattened(lengths_in(x)));
-  return {runs_of(bytes_in(x), flattened(begins_in(x)), splits), splits};
+  const Tensor lengths = flattened(lengths_in(x));
+  const Tensor splits = splits_of_lengths(call, lengths);
+  return {Sizes({item_count(splits)})
+              .apply(Op::kJoinRuns, {flattened(begins_in(x)), lengths, bytes_in(x)}),
+          splits};
 }
 
 Tensor text_of(const StringTensor& x) {
   return part_of(bytes_in(x), Dim(begins_in(x)), Dim(lengths_in(x)));
+}
+
+StringTensor detached(const StringTensor& x) {
+  if (!detail::recording || x.ndim() > 0) return x;
+  return StringParts::make(constant(0), lengths_in(x), text_of(x));
 }
 
 std::vector<StringTensor> pooled(const Call& call, std::span<const StringTensor> parts) {
@@ -93,18 +103,21 @@ std::vector<StringTensor> pooled(const Call& call, std::span<const StringTensor>
   std::vector<Tensor> begins;
   std::vector<Tensor> bytes;
   Dim before = 0;
+  Dim most = 0;  // The size at which the first part's allowance runs out.
   for (const StringTensor& part : parts) {
     const size_t counted = bytes.size();
-    const Tensor own = add_bytes(call, part, bytes);
-    begins.push_back(before.is(0) ? own : own + before.operand());
+    const Added own = add_bytes(call, part, bytes);
+    begins.push_back(before.is(0) ? own.begins : own.begins + before.operand());
     for (const Tensor& added : std::span(bytes).subspan(counted))
       before = before + dim_of(added, 0);
+    if (counted == 0) most = before + own.allowance;
   }
   const Tensor pool = concat(bytes);
+  const Tensor allowance = constant(most - before);
   std::vector<StringTensor> result;
   result.reserve(parts.size());
   for (size_t i = 0; i < parts.size(); ++i) {
-    result.push_back(StringParts::make(begins[i], lengths_in(parts[i]), pool));
+    result.push_back(StringParts::make(begins[i], lengths_in(parts[i]), pool, allowance));
   }
   return result;
 }

@@ -41,13 +41,15 @@ struct Packed {
   Tensor splits;
 };
 Packed packed(const Call& call, const StringTensor& x);
-/// The runs of `bytes` from each of `begins`, end to end, with the lengths that `splits` gives.
-Tensor runs_of(const Tensor& bytes, const Tensor& begins, const Tensor& splits);
 /// The bytes of a string of rank 0.
 Tensor text_of(const StringTensor& x);
+/// For the result of indexing. A graph copies what it carries round a loop or puts in a list, so
+/// there a string of rank 0 keeps only its own bytes.
+StringTensor detached(const StringTensor& x);
 
 /// The same strings over one vector of bytes. It leaves out most of the bytes that they do not use,
-/// so that a loop's state stays in proportion to its strings.
+/// so that a loop's state stays in proportion to its strings. The first part's bytes grow in place,
+/// and what a loop adds to them takes amortised linear time if it keeps the allowance.
 std::vector<StringTensor> pooled(const Call& call, std::span<const StringTensor> parts);
 inline std::vector<StringTensor> pooled(const Call& call, const StringTensor& a,
                                         const StringTensor& b) {

@@ -18,7 +18,7 @@ RaggedStringTensor rearranged(const RaggedStringTensor& x, const Function& funct
     splits = splits_in(result);
     return values_in(result);
   });
-  return partitioned(splits, values);
+  return partitioned(splits, ops::detached(values));
 }
 
 RaggedStringTensor with_rows_of(const RaggedTensor& rows, const StringTensor& values) {

@@ -1,4 +1,7 @@
 // Ops that move whole strings, which are those of tensors on where the strings are.
+#include <utility>
+#include <vector>
+
 #include "dy2st/ops.h"
 #include "dy2st/strings.h"
 #include "frontend/strings/parts.h"
@@ -9,6 +12,7 @@ namespace {
 
 using detail::Integer;
 using detail::StringOperand;
+using detail::StringParts;
 using detail::StringSelection;
 using ops::Call;
 using ops::rearranged;
@@ -19,16 +23,18 @@ ops::Dims dims_of(const StringTensor& x) { return ops::dims_of(ops::begins_in(x)
 
 StringTensor read(const Call& call, const StringTensor& x, std::span<const Index> indices) {
   const Subscript subscript(call, dims_of(x), indices);
-  return rearranged(x, [&](const Tensor& part) { return subscript.read(part); });
+  return ops::detached(rearranged(x, [&](const Tensor& part) { return subscript.read(part); }));
 }
 
 void write(const Call& call, StringTensor& x, std::span<const Index> indices,
            const StringTensor& value) {
   const Subscript subscript(call, dims_of(x), indices);
-  x = ops::combined(ops::pooled(call, x, value), [&](Tensors& parts) {
-    subscript.write(parts[0], parts[1]);
-    return parts[0];
-  });
+  std::vector<StringTensor> parts = ops::pooled(call, x, value);
+  // Now nothing else holds the tensors that are written.
+  x = std::move(parts[0]);
+  StringParts::allowance(x) -= ops::reduce_all(ops::Op::kSum, subscript.read(ops::lengths_in(x)));
+  subscript.write(StringParts::begins(x), ops::begins_in(parts[1]));
+  subscript.write(StringParts::lengths(x), ops::lengths_in(parts[1]));
 }
 
 }  // namespace
@@ -54,7 +60,9 @@ void StringSelection::operator=(const StringOperand& value) const&& {
 }
 void StringSelection::operator+=(const StringOperand& value) const&& {
   const Call call("at");
-  write(call, *target_, indices_, read(call, *target_, indices_) + value);
+  // What is read may be a view, which has to go before the target can be written in place.
+  const StringTensor longer = read(call, *target_, indices_) + value;
+  write(call, *target_, indices_, longer);
 }
 
 StringTensor reshape(const StringTensor& x, const Shape& shape) {
@@ -88,7 +96,8 @@ StringTensor tile(const StringTensor& x, const Shape& repetitions) {
   return rearranged(x, [&](const Tensor& part) { return tile(part, repetitions); });
 }
 StringTensor take(const StringTensor& x, const Tensor& indices, const Integer& axis) {
-  return rearranged(x, [&](const Tensor& part) { return take(part, indices, axis); });
+  return ops::detached(
+      rearranged(x, [&](const Tensor& part) { return take(part, indices, axis); }));
 }
 StringTensor take(const StringTensor& x, const Tensor& indices) { return take(x, indices, 0); }
 
@@ -99,8 +108,10 @@ StringTensor where(const Tensor& condition, const StringOperand& if_true,
 }
 
 StringTensor detail::concat_strings(std::span<const StringTensor> parts, const Integer& axis) {
-  return ops::combined(ops::pooled(Call("concat"), parts),
-                       [&](const Tensors& each) { return concat(each, axis); });
+  const std::vector<StringTensor> pooled = ops::pooled(Call("concat"), parts);
+  StringTensor all = ops::combined(pooled, [&](const Tensors& each) { return concat(each, axis); });
+  StringParts::allowance(all) = StringParts::allowance(pooled[0]);  // No string is dropped.
+  return all;
 }
 
 StringTensor detail::stack_strings(std::span<const StringTensor> parts, const Integer& axis) {

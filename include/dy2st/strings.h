@@ -157,6 +157,9 @@ class StringTensor {
   Tensor begins_;
   Tensor lengths_;
   Tensor bytes_;  // uint8, of rank 1.
+  // int64 of rank 0: how many bytes may yet be added or overwritten before the used ones are
+  // counted again. Any value is safe.
+  Tensor allowance_;
 };
 
 /// Strings in rows that differ in length, as `split` gives them. It follows RaggedTensor's rules.
@@ -253,11 +256,16 @@ struct StringParts {
   static const Tensor& begins(const StringTensor& x) { return x.begins_; }
   static const Tensor& lengths(const StringTensor& x) { return x.lengths_; }
   static const Tensor& bytes(const StringTensor& x) { return x.bytes_; }
+  static const Tensor& allowance(const StringTensor& x) { return x.allowance_; }
+  static Tensor& begins(StringTensor& x) { return x.begins_; }
+  static Tensor& lengths(StringTensor& x) { return x.lengths_; }
+  static Tensor& allowance(StringTensor& x) { return x.allowance_; }
   static const StringTensor& values(const RaggedStringTensor& x) { return x.values_; }
   static const std::vector<Tensor>& splits(const RaggedStringTensor& x) { return x.splits_; }
   static std::vector<Tensor>& splits(RaggedStringTensor& x) { return x.splits_; }
 
   static StringTensor make(Tensor begins, Tensor lengths, Tensor bytes);
+  static StringTensor make(Tensor begins, Tensor lengths, Tensor bytes, Tensor allowance);
   /// Rank 0, from a uint8 vector whose extent may be known only when the graph runs.
   static StringTensor of_bytes(const Tensor& bytes);
 };
@@ -367,6 +375,8 @@ class FlatStrings {
 
 StringTensor concat_strings(std::span<const StringTensor> parts, const Integer& axis);
 StringTensor stack_strings(std::span<const StringTensor> parts, const Integer& axis);
+/// Broadcasts the parts, and stacks them along a new last axis, ready to be joined.
+StringTensor line_up_strings(std::span<const StringTensor> parts);
 
 }  // namespace detail
 

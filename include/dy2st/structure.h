@@ -36,8 +36,8 @@ auto visit_members(const T& value, Visitor visit) {
   } else if constexpr (std::is_same_v<T, RaggedTensor>) {
     return visit(RaggedParts::values(value), RaggedParts::splits(value));
   } else if constexpr (std::is_same_v<T, StringTensor>) {
-    return visit(StringParts::begins(value), StringParts::lengths(value),
-                 StringParts::bytes(value));
+    return visit(StringParts::begins(value), StringParts::lengths(value), StringParts::bytes(value),
+                 StringParts::allowance(value));
   } else if constexpr (std::is_same_v<T, RaggedStringTensor>) {
     return visit(StringParts::values(value), StringParts::splits(value));
   } else {

@@ -1,5 +1,6 @@
 // String tensors: their values, and that they stay in one graph.
 #include <algorithm>
+#include <array>
 #include <random>
 #include <sstream>
 #include <string>
@@ -7,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/trace/host_ops.h"
+#include "runtime/array.h"
 #include "tests/parity/parity.h"
 
 using namespace dy2st;
@@ -150,6 +153,122 @@ TEST(Strings, LoopStateKeepsNoOldBytes) {
   StringTensor s = strings({"first", "second"});
   for (int i = 0; i < 100; ++i) s = concat({s[Slice(1)], strings({"another"})});
   EXPECT_LT(detail::StringParts::bytes(s).numel(), 30);
+}
+
+/// What has happened to a string tensor that a loop changes, seen once on each trip.
+struct Upkeep {
+  void see(trace::Tensors parts) {
+    for (size_t i = 0; i < places.size(); ++i) {
+      const runtime::Array& array = *parts[i].handle().array();
+      if (std::exchange(places[i], array.data()) != array.data() && array.numel() > 256) ++copies;
+    }
+    const auto now = parts[3].item<int64_t>();
+    if (now > std::exchange(allowance, now)) counted += parts[0].numel();
+    most_bytes = std::max(most_bytes, parts[2].numel());
+  }
+
+  std::array<const void*, 3> places{};
+  int64_t allowance = 0;
+  int64_t copies = 0;
+  int64_t counted = 0;  // Strings whose lengths were added up.
+  int64_t most_bytes = 0;
+};
+std::array<Upkeep, 3> upkeep;
+
+template <size_t kWhich>
+void note(trace::Tensors parts) {
+  upkeep[kWhich].see(parts);
+}
+
+void watch(const StringTensor& s, const std::function<void(trace::Tensors)>& watcher) {
+  using Parts = detail::StringParts;
+  const std::array parts = {Parts::begins(s), Parts::lengths(s), Parts::bytes(s),
+                            Parts::allowance(s)};
+  trace::perform("watch", parts, watcher);
+}
+const std::array<std::function<void(trace::Tensors)>, 3> kWatchers = {note<0>, note<1>, note<2>};
+
+constexpr int64_t kCells = 500;
+
+std::array<StringTensor, 3> build_up(const Tensor& n) {
+  StringTensor text = squeeze(strings({"skipped", "kept"})[Slice(1)], 0);
+  StringTensor column = strings({"first"});
+  StringTensor cells = broadcast_to(strings("-"), {kCells, 2});
+  for (Tensor i = scalar(0); i < n[0]; i += 1) {
+    const StringTensor piece = to_strings(i);
+    if (i % 3 != 0) text += piece;
+    column = concat({column, reshape(piece, {1})});
+    cells.at(i * 7 % kCells, i % 3 % 2) = piece;
+    watch(text, kWatchers[0]);
+    watch(column, kWatchers[1]);
+    watch(cells, kWatchers[2]);
+  }
+  return {text, column, cells};
+}
+
+TEST(Strings, AreBuiltUpInPlaceAndInBoundedMemory) {
+  constexpr int64_t kTrips = 8000;
+  std::string text = "kept";
+  Texts column = {"first"};
+  Texts cells(2 * kCells, "-");
+  for (int64_t i = 0; i < kTrips; ++i) {
+    column.push_back(std::to_string(i));
+    if (i % 3 != 0) text += column.back();
+    cells[(i * 7 % kCells * 2) + (i % 3 % 2)] = column.back();
+  }
+  const auto fast = to_static(build_up);
+  for (const bool compiles : {false, true}) {
+    SCOPED_TRACE(compiles);
+    upkeep = {};
+    const auto got = compiles ? fast(i64(kTrips)) : build_up(i64(kTrips));
+    EXPECT_EQ(got[0].item(), text);
+    EXPECT_EQ(got[1].to_vector(), column);
+    EXPECT_EQ(got[2].to_vector(), cells);
+    for (const Upkeep& each : upkeep) {
+      EXPECT_GT(each.copies, 0);
+      EXPECT_LT(each.copies, 100);
+      EXPECT_LT(each.counted, 10 * kTrips);
+    }
+    EXPECT_LT(upkeep[2].most_bytes, 3 * sum(length(got[2])).item<int64_t>());
+  }
+  EXPECT_EQ(fast.stats().graphs, 1);
+}
+
+TEST(Strings, GrowingOrWritingACopyLeavesTheOriginal) {
+  const std::string base(1000, 'x');
+  StringTensor a = strings({base});
+  for (int i = 0; i < 3; ++i) a += "a";
+  StringTensor b = a;
+  StringTensor c = a;
+  a += "1";
+  b += b;
+  c.at(0) += "3";
+  EXPECT_THAT(concat({a, b, c}).to_vector(),
+              ElementsAre(base + "aaa1", base + "aaa" + base + "aaa", base + "aaa3"));
+  expect_error([&] { c.at(0) = strings({"y", "z"}); }, "does not broadcast");
+  EXPECT_EQ(c.item(), base + "aaa3");
+}
+
+std::array<StringTensor, 3> gather_pieces(const Tensor& n) {
+  std::vector<StringTensor> pieces;
+  for (Tensor i = scalar(0); i < n[0]; i += 1) pieces.push_back(to_strings(stack({i, i * 10})));
+  return {stack(pieces, 1), concat(pieces), join(pieces, "+")};
+}
+
+TEST(Strings, OfAListAreJoinedInTheGraph) {
+  const auto [stacked, all, joined] = to_static(gather_pieces)(i64(3));
+  expect_text(stacked, R"([["0", "1", "2"], ["0", "10", "20"]])");
+  expect_text(all, R"(["0", "0", "1", "10", "2", "20"])");
+  expect_text(joined, R"(["0+1+2", "0+10+20"])");
+  expect_one_graph(gather_pieces, {i64(3), i64(1), i64(50)}, {}, {.min_whiles = 1});
+  expect_throws_alike(gather_pieces, i64(2), i64(0));
+}
+
+TEST(Strings, OneThatAGraphPicksOutLeavesTheOtherBytesBehind) {
+  const auto pick = to_static([](const StringTensor& s, const Tensor& i) { return s[i]; });
+  const StringTensor picked = pick(strings({"long enough", "ab"}), scalar(1));
+  EXPECT_EQ(picked.item(), "ab");
+  EXPECT_EQ(detail::StringParts::bytes(picked).numel(), 2);
 }
 
 Texts split_text(const std::string& text, const std::string& separator) {

@@ -3,11 +3,15 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "dy2st/error.h"
+#include "dy2st/strings.h"
 #include "frontend/trace/tracer.h"
 
 namespace dy2st::staged {
@@ -132,6 +136,81 @@ void need_one_type(Tracer& tracer, const Sequence& sequence) {
        described("reading", sequence) + ", whose tensors differ in dtype or rank or are borrowed,",
        trace::kSizeOrigin});
 }
+
+/// One tensor made of all of a list's elements, by `stack` or by `concat`.
+class Joining {
+ public:
+  using Work = std::function<Tensor(const trace::ListRun&)>;
+
+  Joining(const Sequence& sequence, bool stacks, int64_t axis)
+      : sequence_(&sequence), stacks_(stacks), list_(to_read(Tracer::current(), sequence)) {
+    if (list_ && !list_->read_types()) {
+      need_one_type(Tracer::current(), sequence);
+      list_ = nullptr;
+    }
+    if (!list_) return;
+    type_ = list_->columns[0].type;
+    const int64_t rank = type_ ? type_->rank() + (stacks ? 1 : 0) : 0;
+    if (axis < -rank || axis >= rank) {
+      type_.reset();
+    } else if (const int64_t position = axis < 0 ? axis + rank : axis; stacks) {
+      type_->extents.insert(type_->extents.begin() + position, runtime::kDynamic);
+    } else {
+      type_->extents[position] = runtime::kDynamic;
+    }
+  }
+
+  bool is_in_graph() const { return list_ != nullptr; }
+
+  /// The result has the type that joining each element's first tensor gives.
+  Tensor of_tensors(Work work) const { return record(type_, std::move(work)); }
+
+  /// A call has one result, so the strings are joined once for each of their parts.
+  template <class Join>
+  StringTensor of_strings(Join join) const {
+    using detail::StringParts;
+    const auto part = [&](const Tensor& (*part_in)(const StringTensor&)) -> Work {
+      return [join, part_in](const trace::ListRun& run) {
+        std::vector<StringTensor> all;
+        all.reserve(run.size());
+        for (int64_t at = run.begin(); at < run.end(); ++at) {
+          all.push_back(StringParts::make(tensor_in(run, at, 0), tensor_in(run, at, 1),
+                                          tensor_in(run, at, 2)));
+        }
+        return Tensor(part_in(join(all)));
+      };
+    };
+    const Tensor begins = of_tensors(part(StringParts::begins));
+    const Tensor lengths = of_tensors(part(StringParts::lengths));
+    return StringParts::make(
+        begins, lengths,
+        record(runtime::Type{uint8, {runtime::kDynamic}}, part(StringParts::bytes)));
+  }
+
+  static Tensor tensor_in(const trace::ListRun& run, int64_t position, int64_t column) {
+    return Tensor(detail::Handle(run.get(position, column).array));
+  }
+
+ private:
+  Tensor record(const std::optional<runtime::Type>& type, Work work) const {
+    Tracer& tracer = Tracer::current();
+    const Var value = tracer.lists.call(
+        Code::kCall, stacks_ ? "stack a list" : "concatenate a list", {}, type ? &*type : nullptr,
+        [number = list_->number, work = std::move(work)](ListRuns& runs, Operands) {
+          return work(runs[number]).handle().array();
+        });
+    // Without a type, the call is sure to fail first, and with a better message.
+    if (!type) throw Error(described("there is no such axis in", *sequence_));
+    Tensor result;
+    tracer.give(result.handle(), value);
+    return result;
+  }
+
+  const Sequence* sequence_;
+  bool stacks_;
+  ListPtr list_;
+  std::optional<runtime::Type> type_;
+};
 
 }  // namespace
 
@@ -262,35 +341,31 @@ bool resize(const Sequence& sequence, const Number& size, const void* filler) {
 }
 
 bool join(const Sequence& sequence, bool stacks, int64_t axis, Tensor& result) {
-  Tracer& tracer = Tracer::current();
-  const ListPtr list = to_read(tracer, sequence);
-  if (!list) return false;
-  if (!list->read_types()) {
-    need_one_type(tracer, sequence);
-    return false;
-  }
-  std::optional<runtime::Type> type = list->columns[0].type;
-  const int64_t rank = type ? type->rank() + (stacks ? 1 : 0) : 0;
-  if (axis < -rank || axis >= rank) {
-    type.reset();
-  } else if (const int64_t position = axis < 0 ? axis + rank : axis; stacks) {
-    type->extents.insert(type->extents.begin() + position, runtime::kDynamic);
-  } else {
-    type->extents[position] = runtime::kDynamic;
-  }
-  const Var value = tracer.lists.call(
-      Code::kCall, stacks ? "stack a list" : "concatenate a list", {}, type ? &*type : nullptr,
-      [number = list->number, stacks, axis](ListRuns& runs, Operands) {
-        const trace::ListRun& run = runs[number];
-        std::vector<Tensor> tensors;
-        tensors.reserve(run.size());
-        for (int64_t at = run.begin(); at < run.end(); ++at)
-          tensors.emplace_back(detail::Handle(run.get(at, 0).array));
-        return (stacks ? stack(tensors, axis) : concat(tensors, axis)).handle().array();
-      });
-  // Without a type, the call is sure to fail first, and with a better message.
-  if (!type) throw Error(described("there is no such axis in", sequence));
-  tracer.give(result.handle(), value);
+  const Joining joining(sequence, stacks, axis);
+  if (!joining.is_in_graph()) return false;
+  result = joining.of_tensors([stacks, axis](const trace::ListRun& run) {
+    std::vector<Tensor> tensors;
+    tensors.reserve(run.size());
+    for (int64_t at = run.begin(); at < run.end(); ++at)
+      tensors.push_back(Joining::tensor_in(run, at, 0));
+    return stacks ? stack(tensors, axis) : concat(tensors, axis);
+  });
+  return true;
+}
+
+bool join(const Sequence& sequence, bool stacks, int64_t axis, StringTensor& result) {
+  const Joining joining(sequence, stacks, axis);
+  if (!joining.is_in_graph()) return false;
+  result = joining.of_strings([stacks, axis](std::span<const StringTensor> all) {
+    return stacks ? stack(all, axis) : concat(all, axis);
+  });
+  return true;
+}
+
+bool join(const Sequence& sequence, const detail::StringOperand& separator, StringTensor& result) {
+  const Joining joining(sequence, true, -1);
+  if (!joining.is_in_graph()) return false;
+  result = join(joining.of_strings(detail::line_up_strings), separator);
   return true;
 }
 

@@ -16,9 +16,15 @@
 #include "dy2st/staged/guards.h"
 #include "dy2st/staged/objects.h"
 
-namespace dy2st::trace {
+namespace dy2st {
+class StringTensor;
+namespace detail {
+class StringOperand;
+}  // namespace detail
+namespace trace {
 struct Alias;
-}  // namespace dy2st::trace
+}  // namespace trace
+}  // namespace dy2st
 
 namespace dy2st::staged {
 
@@ -66,6 +72,8 @@ bool pop(const Sequence& sequence, End end);
 /// `filler` may be null if the size is 0.
 bool resize(const Sequence& sequence, const Number& size, const void* filler);
 bool join(const Sequence& sequence, bool stacks, int64_t axis, Tensor& result);
+bool join(const Sequence& sequence, bool stacks, int64_t axis, StringTensor& result);
+bool join(const Sequence& sequence, const detail::StringOperand& separator, StringTensor& result);
 bool to_tensor(const Sequence& sequence, Kind kind, Tensor& result);
 /// Lets a memberwise assignment change the length.
 void allow_assignment(const Sequence& sequence);
@@ -172,15 +180,20 @@ class List {
     return *static_cast<Holder*>(sequence_.address);
   }
 
-  Tensor stack(const detail::Integer& axis = 0) const {
-    Tensor result;
-    return list::join(sequence_, true, axis.value(), result) ? result
-                                                             : dy2st::stack(container_, axis);
+  // The overloads for strings are found by their arguments, so their header is not needed here.
+  auto stack(const detail::Integer& axis = 0) const {
+    using dy2st::stack;
+    T result;
+    return list::join(sequence_, true, axis.value(), result) ? result : stack(container_, axis);
   }
-  Tensor concat(const detail::Integer& axis = 0) const {
-    Tensor result;
-    return list::join(sequence_, false, axis.value(), result) ? result
-                                                              : dy2st::concat(container_, axis);
+  auto concat(const detail::Integer& axis = 0) const {
+    using dy2st::concat;
+    T result;
+    return list::join(sequence_, false, axis.value(), result) ? result : concat(container_, axis);
+  }
+  auto joined(const detail::StringOperand& separator) const {
+    T result;
+    return list::join(sequence_, separator, result) ? result : join(container_, separator);
   }
   template <class As>
   Tensor tensor() const {

@@ -226,6 +226,29 @@ TEST(Executable, TilesOfRunTimeWidthShareOneBufferAmongThreads) {
   }
 }
 
+TEST(Executable, AppendsToARunOfAVectorWhetherOrNotThatIsReadAgain) {
+  for (const std::string_view other : {"%y", "%x"}) {
+    EXPECT_TRUE(matches_eager(R"(graph(%first : int32[40]) {
+      %zero = constant 0 : int64[]
+      %one = constant 1 : int64[]
+      %trips = constant 9 : int64[]
+      %all, %old, %n = while (%x = %first, %y = %first, %i = %zero) : int32[?], int32[?], int64[] {
+        %size = extent %x {0} : int64[]
+        %kept = subtract %size, %i : int64[]
+        %run = slice %x, %i, %kept {?, 1, ?} : int32[?]
+        %front = slice %x {0, 1, 30} : int32[30]
+        %longer = concat %run, %front {0} : int32[?]
+        %j = add %i, %one : int64[]
+        %again = less %j, %trips : bool[]
+        yield %again, %longer, )" +
+                                  std::string(other) + R"(, %j
+      }
+      yield %all, %old
+    })",
+                              {random_array({int32, {40}}, 1, false)}));
+  }
+}
+
 TEST(Executable, SortsLongRowsOfEveryDtypeWithTiesAndNans) {
   for (const DType dtype : {bool_, int32, int64, float32, float64}) {
     const runtime::Type type{dtype, {300, 5}};
