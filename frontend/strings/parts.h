@@ -1,4 +1,4 @@
-// A string tensor's three tensors, and moving its bytes. All of it stays in a graph.
+// A string tensor's parts, and moving its bytes. All of it stays in a graph.
 #pragma once
 
 #include <span>

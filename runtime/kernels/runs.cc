@@ -66,11 +66,11 @@ class Output {
     const size_t most = std::min(bytes.size(), room_);
     length = std::min(length, most);
     if (length <= kShort && most >= kShort) {
-      std::memcpy(next_, bytes.data(), kShort);
+      std::memcpy(next_, &bytes.front(), kShort);
     } else if (length == 1) {
       *next_ = bytes[0];
     } else {
-      std::copy_n(bytes.data(), length, next_);
+      std::copy_n(bytes.begin(), length, next_);
     }
     next_ += length;
     room_ -= length;
