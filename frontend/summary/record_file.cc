@@ -1,6 +1,7 @@
 #include "frontend/summary/record_file.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,6 +10,7 @@
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
+#include <set>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -47,6 +49,21 @@ struct RecordFile::State {
     if (error != 0) throw Error(complaint("write", path, error));
   }
 
+  /// Also says so if anything is lost.
+  void write_last() {
+    write_out();
+    if (error != 0) report_loss();
+  }
+  void report_loss() const {
+    std::fprintf(stderr, "dy2st: events are lost: %s\n", complaint("write", path, error).c_str());
+  }
+
+  std::unique_lock<std::mutex> lock() {
+    if (is_inherited)
+      throw Error("cannot write " + path + ": a forked process needs its own writer");
+    return std::unique_lock(mutex);
+  }
+
   std::string path;
   int descriptor = -1;
   std::mutex mutex;
@@ -54,6 +71,36 @@ struct RecordFile::State {
   std::string buffer;
   int error = 0;
   bool is_awaited = false;
+  /// Then the buffer is the parent's to write, and the mutex may be held by a thread that is gone.
+  bool is_inherited = false;
+};
+
+/// The open files, which `exit` does not destroy if they are locals, and which `fork` duplicates.
+struct RecordFile::Registry {
+  static Registry& get() {
+    static Registry* const kRegistry = [] {
+      pthread_atfork([] { get().mutex.lock(); }, [] { get().mutex.unlock(); },
+                     [] {
+                       for (State* state : std::exchange(get().states, {}))
+                         state->is_inherited = true;
+                       get().mutex.unlock();
+                     });
+      return new Registry;
+    }();
+    return *kRegistry;
+  }
+
+  // After the destructors of static objects, which may still log.
+  [[gnu::destructor]] static void write_all() {
+    const std::scoped_lock lock(get().mutex);
+    for (State* state : get().states) {
+      const auto own_lock = state->lock();
+      state->write_last();
+    }
+  }
+
+  std::mutex mutex;
+  std::set<State*> states;
 };
 
 RecordFile::RecordFile(const std::string& stem) : state_(std::make_shared<State>()) {
@@ -63,20 +110,30 @@ RecordFile::RecordFile(const std::string& stem) : state_(std::make_shared<State>
     state_->descriptor = open(path().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   } while (state_->descriptor < 0 && errno == EEXIST);
   if (state_->descriptor < 0) throw Error(complaint("create", path(), errno));
+  const std::scoped_lock lock(Registry::get().mutex);
+  Registry::get().states.insert(state_.get());
 }
 
 RecordFile::~RecordFile() {
-  const std::scoped_lock lock(state_->mutex);
-  state_->write_out();
-  if (close(std::exchange(state_->descriptor, -1)) != 0) state_->error = errno;
+  if (state_->is_inherited) {
+    close(state_->descriptor);
+    return;
+  }
+  {
+    const std::scoped_lock lock(Registry::get().mutex);
+    Registry::get().states.erase(state_.get());
+  }
+  const auto lock = state_->lock();
+  state_->write_last();
+  if (close(std::exchange(state_->descriptor, -1)) != 0 && state_->error == 0) {
+    state_->error = errno;
+    state_->report_loss();
+  }
   state_->closing.notify_one();
-  if (state_->error == 0) return;
-  std::fprintf(stderr, "dy2st: events are lost: %s\n",
-               complaint("write", path(), state_->error).c_str());
 }
 
 void RecordFile::append(std::string_view payload) {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->lock();
   if (state_->error != 0 || state_->buffer.size() >= kBufferBytes) state_->flush();
   append_record(state_->buffer, payload);
   if (state_->is_awaited) return;
@@ -91,7 +148,7 @@ void RecordFile::append(std::string_view payload) {
 }
 
 void RecordFile::flush() {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->lock();
   state_->flush();
 }
 

@@ -24,6 +24,7 @@ class RecordFile {
 
  private:
   struct State;
+  struct Registry;
   std::shared_ptr<State> state_;  // Shared with the thread that waits to flush it.
 };
 

@@ -11,11 +11,10 @@
 #define DY2ST_DETAIL_PASTE(a, b) a##b
 #define DY2ST_DETAIL_NAME(a, b) DY2ST_DETAIL_PASTE(a, b)
 
-#define DY2ST_CHECK(...)                                                                     \
-  static const ::dy2st::parity::Registration DY2ST_DETAIL_NAME(dy2st_check_, __COUNTER__)(   \
-      #__VA_ARGS__, __FILE__, __LINE__, [](::dy2st::parity::Task dy2st_task) { \
-        ::dy2st::parity::perform(dy2st_task, __VA_ARGS__);                            \
-      })
+#define DY2ST_CHECK(...)                                                                   \
+  static const ::dy2st::parity::Registration DY2ST_DETAIL_NAME(dy2st_check_, __COUNTER__)( \
+      #__VA_ARGS__, __FILE__, __LINE__,                                                    \
+      [](::dy2st::parity::Task dy2st_task) { ::dy2st::parity::perform(dy2st_task, __VA_ARGS__); })
 
 #else
 

@@ -65,7 +65,8 @@ class Printable {
 /// Writes up to 16 items to std::cout, with spaces between them and a newline after. In a static
 /// call it is an op, so a tensor may decide whether and how often it runs.
 ///
-/// It is a template, and converts every argument, so that a program's own `print` always wins.
+/// It is a template, and converts every argument, so that a program's own `print` wins, unless
+/// that takes C's `...`.
 template <class = void>
 void print(const detail::Printable& a = detail::Printable::kNone,
            const detail::Printable& b = detail::Printable::kNone,

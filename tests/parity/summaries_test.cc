@@ -1,4 +1,5 @@
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -389,6 +390,24 @@ TEST_F(Summaries, CanBeReadWhileALoopRunsAndAfterItIsKilled) {
   const auto events = summary::read_events(std::filesystem::directory_iterator(run)->path());
   ASSERT_GE(events.size(), 10);
   EXPECT_EQ(events.back().step, std::ssize(events) - 2);
+}
+
+TEST_F(Summaries, AreNeitherLostByExitNorDoubledByFork) {
+  const std::filesystem::path run = folder() / "exits";
+  const auto forks_and_exits = [&] {
+    const Writer writer(run);
+    writer.scalar("once", 1, 1);
+    if (const pid_t child = fork(); child != 0) waitpid(child, nullptr, 0);
+    try {
+      writer.scalar("parent's", 2, 2);
+    } catch (const Error& error) {
+      std::cerr << error.what();
+    }
+    std::exit(3);
+  };
+  EXPECT_EXIT(forks_and_exits(), testing::ExitedWithCode(3),
+              "a forked process needs its own writer");
+  EXPECT_EQ(summary::read_events(std::filesystem::directory_iterator(run)->path()).size(), 2);
 }
 
 void report(const Tensor& x) {

@@ -50,6 +50,10 @@ Tensor runs_on(Tensor x) {
   return x;
 }
 DY2ST_CHECK(runs_on, scalar(8.f));
+Tensor pick(Tensor i) { return ones({1})[i]; }
+DY2ST_CHECK(pick, scalar(0));
+Tensor fails_late(int) { if (++calls == 3) std::abort(); return ones({1}); }
+DY2ST_CHECK(fails_late, 0);
 )");
   EXPECT_THAT(check({kFile}), SucceedsQuietly());
   const Result covered = check({kFile, "--fn", "halve", "--trials", "6"});
@@ -61,6 +65,12 @@ DY2ST_CHECK(runs_on, scalar(8.f));
   const Result endless = check({kFile, "--fn", "runs_on", "--trials", "1"});
   EXPECT_THAT(endless, SucceedsQuietly());
   EXPECT_THAT(endless.output, HasSubstr("1 trial set aside"));
+
+  EXPECT_THAT(check({kFile, "--fn", "pick", "--trials", "6"}).output,
+              ContainsRegex("both modes throw in [1-5] trial"));
+  const Result late = check({kFile, "--fn", "fails_late", "--trials", "1"});
+  EXPECT_THAT(late, ExitsWith(1));
+  EXPECT_THAT(late.output, HasSubstr("the static call that follows the branches crashed"));
 
   const Result found = check({kFile, "--grep", "wrong", "--trials", "9"});
   EXPECT_THAT(found, ExitsWith(1));

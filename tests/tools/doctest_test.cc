@@ -79,6 +79,7 @@ TEST(DoctestDocument, RefusesWhatWouldHideAnExample) {
   };
   expect_refused("a.md", "\n```cpp doctest\nf();\n", "a.md:2: this fenced block is never closed");
   expect_refused("a.h", "/// ```cpp doctest\nint x;\n/// ```", "a.h:1: this fenced block is never");
+  expect_refused("a.md", "```c++ doctests\n```", "a.md:1: this block would not run");
   expect_refused("a.md", "```cpp-doctest\n```", "a.md:1: this block would not run");
   expect_refused("a.md", std::string("\xff\xfe#\0", 4), "a.md is not UTF-8 text");
 }
@@ -122,7 +123,19 @@ std::cout << fast.stats().graphs;
 ones({2})[5];
 ```
 )md");
-  write("docs/b.md", "# Broken\n```cpp doctest\n\nundeclared();\n```\n");
+  write("docs/b.md", R"md(# Broken
+```cpp doctest
+
+undeclared();
+```
+# Wrong case
+```cpp doctest
+#define ONE 1
+int calls = 0;
+DY2ST_CHECK([](Tensor x) { return x + calls++; }, ones({ONE}));
+#undef ONE
+```
+)md");
   write("docs/twice.h",
         "#pragma once\r\n/// ```cpp doctest\r\n/// std::cout << twice(2);\r\n/// ```\r\n"
         "/// ```output\r\n/// 4\r\n/// ```\r\ninline int twice(int x) { return 2 * x; }\r\n");
@@ -136,8 +149,8 @@ ones({2})[5];
                           " +sum\n +- 2.6\n +\\+ 2.5\n"),
             ContainsRegex("Wrong when compiled [^\n]*\n +the static run"),
             ContainsRegex("Throws [^\n]*\n +the eager run throws: .*out of range"),
-            HasSubstr("ok       example (docs/twice.h:2)"),
-            HasSubstr("2 passed, 3 failed, 1 not checked")));
+            HasSubstr("ok       example (docs/twice.h:2)"), HasSubstr("MISMATCH Wrong case"),
+            HasSubstr("2 passed, 4 failed, 1 not checked")));
   EXPECT_THAT(result.errors, ContainsRegex("docs/b.md:4:[0-9]+: error: .*undeclared"));
 
   EXPECT_EQ(check({"--doctest", "docs", "--list", "--grep", "Wrong", "--total-shards", "2"}).output,

@@ -14,7 +14,6 @@
 #include "tools/check/runner/inputs.h"
 #include "tools/check/suite.h"
 #include "tools/check/trials.h"
-#include "tools/check/worker.h"
 
 namespace dy2st::checker {
 namespace {
@@ -73,29 +72,19 @@ void build(Unit& unit, const Settings& settings) {
   }
 }
 
-void list_cases(Unit& unit, const Settings& settings) {
-  Worker worker(unit.program, {});
-  bool is_done = false;
-  while (const std::optional<Event> event = worker.next(settings.timeout)) {
-    unit.cases.insert(unit.cases.end(), event->cases.begin(), event->cases.end());
-    is_done = event->phase == Phase::kDone;
-  }
-  if (is_done) return;
-  unit.failure = {.test = {unit.file, unit.file},
-                  .status = worker.has_timed_out() ? Status::kTimedOut : Status::kCrashed,
-                  .detail = "before any case ran, it " + worker.ending(),
-                  .errors = worker.errors()};
-}
-
 void load(Unit& unit, const Settings& settings) {
   try {
     unit.program = unit.file;
     if (!unit.is_built) build(unit, settings);
-    if (settings.inputs.empty()) return list_cases(unit, settings);
-    unit.cases = {{settings.function, unit.file, 0}};
+    if (settings.inputs.empty()) {
+      unit.failure = list_cases(unit.program, settings.timeout, unit.cases);
+    } else {
+      unit.cases = {{settings.function, unit.file, 0}};
+    }
   } catch (const std::exception& error) {
-    unit.failure = {{unit.file, unit.file}, Status::kUnchecked, error.what()};
+    unit.failure = {{}, Status::kUnchecked, error.what()};
   }
+  if (unit.failure) unit.failure->test = {unit.file, unit.file};
 }
 
 /// Its letters, digits and dots, with dashes between them.
@@ -138,9 +127,11 @@ class Cases : public Suite {
                     .dumps = settings_.dumps,
                     .replay = settings_.replay,
                     .save_in = ""};
-    // Saving must not replace the files that are being replayed, unless a drawn input has failed.
-    if (!is_expected && (settings_.replay.empty() || request.last_trial > 0)) {
+    // The files that are replayed stay as they are.
+    if (!is_expected && settings_.replay.empty()) {
       request.save_in = Path(settings_.failures) / folder_for(test);
+    } else if (!is_expected && request.last_trial > 0) {
+      request.save_in = Path(settings_.replay) / "drawn";
     }
     Result result = run_trials(unit->program, request, settings_.timeout);
     result.test = test;
@@ -195,7 +186,8 @@ class Cases : public Suite {
     alone.grep = unit.cases.size() > 1 ? "^" + llvm::Regex::escape(result.test.name) + "$" : "";
     if (!result.saved_in.empty()) {
       alone.replay = result.saved_in;
-      alone.trials.reset();
+      // Only following the branches may have failed.
+      if (alone.trials) alone.trials = 0;
     }
     return command_for(alone);
   }

@@ -55,14 +55,15 @@ std::string text_of(const Result& result) {
     if (result.trials > 0) absl::StrAppend(&text, ", ", counted(result.trials, "trial"));
   }
   text += '\n' + indented(full_detail(result));
+  if (result.threw > 0) text += indented("both modes throw in " + counted(result.threw, "trial"));
   if (result.set_aside > 0) {
     text += indented(counted(result.set_aside, "trial") +
                      " set aside, where the eager call itself crashed or ran on");
   }
   if (const auto& timing = result.timing) {
-    text += indented(absl::StrFormat("eager %s, static %s (%.1fx), compiling %s",
-                                     duration(timing->eager), duration(timing->compiled),
-                                     timing->eager / timing->compiled, duration(timing->compiling)));
+    text += indented(absl::StrFormat(
+        "eager %s, static %s (%.1fx), compiling %s", duration(timing->eager),
+        duration(timing->compiled), timing->eager / timing->compiled, duration(timing->compiling)));
   }
   return printable(text);
 }
@@ -121,13 +122,15 @@ void Console::show(const Summary& summary) {
                     summary.ways.size(), " branches and loop exits\n");
   }
   for (const parity::Way& way : summary.ways) {
-    if (!way.reached) absl::StrAppend(&text, way.file, ":", way.line, ": not reached: ", way.what, "\n");
+    if (!way.reached)
+      absl::StrAppend(&text, way.file, ":", way.line, ": not reached: ", way.what, "\n");
   }
   std::string totals = absl::StrCat(summary.passed, " passed, ", summary.failed, " failed");
   if (summary.skipped > 0) absl::StrAppend(&totals, ", ", summary.skipped, " skipped");
   if (summary.unchecked > 0) absl::StrAppend(&totals, ", ", summary.unchecked, " not checked");
   const bool is_good = summary.failed + summary.unchecked == 0;
-  write(results_, printable(text) + coloured(is_good ? Status::kOk : Status::kMismatch, totals) + '\n');
+  write(results_,
+        printable(text) + coloured(is_good ? Status::kOk : Status::kMismatch, totals) + '\n');
 }
 
 }  // namespace dy2st::checker

@@ -16,6 +16,7 @@
 #include "tools/check/doctest/output.h"
 #include "tools/check/doctest/snippet.h"
 #include "tools/check/suite.h"
+#include "tools/check/trials.h"
 #include "tools/check/worker.h"
 
 namespace dy2st::checker {
@@ -80,14 +81,21 @@ class Examples : public Suite {
 
   Result run(size_t index, bool /*is_expected*/) override {
     const Entry& entry = entries_[index];
+    if (entry.snippet.has_idle_tests) {
+      return {tests[index], Status::kUnchecked, "it has tests, but no main with RUN_ALL_TESTS()"};
+    }
     if (entry.program.empty()) {
       return {tests[index], Status::kUnchecked,
               absl::StrCat("it does not compile\n",
                            absl::StripTrailingAsciiWhitespace(entry.messages))};
     }
-    if (entry.snippet.compares_modes) return run_in_mode(index, false);
-    const Result eager = run_in_mode(index, true);
-    return eager.status == Status::kOk ? run_in_mode(index, false) : eager;
+    Result result = entry.snippet.compares_modes ? Result{} : run_in_mode(index, true);
+    if (result.status == Status::kOk) result = run_in_mode(index, false);
+    if (result.status == Status::kOk && entry.snippet.has_cases) result = run_cases(entry.program);
+    result.test = tests[index];
+    // The compiler's warnings, once for each program.
+    if (entry.number == 0) result.errors.insert(0, entry.messages);
+    return result;
   }
 
   std::string advice() const override {
@@ -167,6 +175,18 @@ class Examples : public Suite {
     } catch (const std::exception& error) {
       return {"", error.what()};
     }
+  }
+
+  Result run_cases(const Path& program) const {
+    std::vector<CaseName> cases;
+    if (auto failure = list_cases(program, settings_.timeout, cases)) return *failure;
+    Request request;
+    request.tolerance = settings_.tolerance;
+    for (; request.index < std::ssize(cases); ++request.index) {
+      Result result = run_trials(program, request, settings_.timeout);
+      if (result.status != Status::kOk) return result;
+    }
+    return {};
   }
 
   Result run_in_mode(size_t index, bool is_eager) const {

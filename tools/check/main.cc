@@ -29,7 +29,8 @@ class Run {
       : settings_(settings),
         console_(console),
         pattern_(settings.grep),
-        skips_(settings.skips.empty() ? selection::SkipList() : selection::SkipList(settings.skips)) {}
+        skips_(settings.skips.empty() ? selection::SkipList()
+                                      : selection::SkipList(settings.skips)) {}
 
   ExitStatus perform() {
     // Emptied now, so that a bad path is found early and no report outlives its run.
@@ -49,7 +50,8 @@ class Run {
     } else {
       suite_->prepare(selected, progress);
       for (size_t i = 0; i < selected.size(); ++i) {
-        progress(absl::StrCat("[", i + 1, "/", selected.size(), "] ", suite_->tests[selected[i]].name));
+        progress(
+            absl::StrCat("[", i + 1, "/", selected.size(), "] ", suite_->tests[selected[i]].name));
         add(run_test(selected[i]));
       }
       add_stale_skips();
@@ -95,7 +97,8 @@ class Run {
     const bool is_listed = skips_.lists(name);
     const auto start = std::chrono::steady_clock::now();
     Result result = suite_->run(index, is_listed);
-    result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    result.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (!is_listed) return result;
 
     const bool has_passed = result.status == Status::kOk;
@@ -106,7 +109,8 @@ class Run {
 
   void add_stale_skips() {
     // Otherwise some names are unknown, or another shard has reported these.
-    if (!suite_->broken_files.empty() || !settings_.function.empty() || settings_.shard_index > 0) return;
+    if (!suite_->broken_files.empty() || !settings_.function.empty() || settings_.shard_index > 0)
+      return;
     std::vector<std::string> names;
     for (const Test& test : suite_->tests) names.push_back(test.name);
     for (const std::string& complaint : skips_.stale_entries(names)) {

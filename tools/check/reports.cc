@@ -32,6 +32,7 @@ json::Value to_json(const Result& result) {
                       {"status", to_string(result.status)},
                       {"seconds", result.seconds},
                       {"trials", result.trials},
+                      {"threw", result.threw},
                       {"set_aside", result.set_aside}};
   for (const auto& [key, text] :
        {std::pair{"detail", &result.detail}, std::pair{"inputs", &result.saved_in},

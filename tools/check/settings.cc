@@ -41,7 +41,10 @@ Exit status: 0 all agree; 1 a mismatch, a conversion error, a crash, a timeout o
 void add_options(CLI::App& app, Settings& settings) {
   std::string group = "What to check";
   const auto add = [&](const char* name, auto& value, const char* kind, const char* help) {
-    return app.add_option(name, value, help)->type_name(kind)->allow_extra_args(false)->group(group);
+    return app.add_option(name, value, help)
+        ->type_name(kind)
+        ->allow_extra_args(false)
+        ->group(group);
   };
   const auto flag = [&](const char* name, bool& value, const char* help) {
     return app.add_flag(name, value, help)->group(group);
@@ -56,7 +59,8 @@ void add_options(CLI::App& app, Settings& settings) {
   group = "Inputs";
   auto* input = add("--input", settings.inputs, "SPEC", "An argument: FILE.npy or DTYPE[SHAPE]");
   input->needs(function)->excludes(program);
-  auto* trials = add("--trials", settings.trials, "N", "Draw N more, and list branches not reached");
+  auto* trials =
+      add("--trials", settings.trials, "N", "Draw N more, and list branches not reached");
   add("--seed", settings.seed, "N", "Of the random inputs (0)");
   auto* replay = add("--replay", settings.replay, "FOLDER", "The inputs that a failure has saved");
 
@@ -77,7 +81,8 @@ void add_options(CLI::App& app, Settings& settings) {
   group = "Reports";
   auto* dump = add("--dump", settings.dumps, "FORM", "Print source, graph, dot, llvm or asm");
   dump->check(CLI::IsMember({"source", "graph", "dot", "llvm", "asm"}).description(""));
-  auto* bench = flag("--bench", settings.bench, "Time the eager call, the static one and compiling");
+  auto* bench =
+      flag("--bench", settings.bench, "Time the eager call, the static one and compiling");
   add("--json", settings.json, "FILE", "Write a JSON report");
   add("--junit", settings.junit, "FILE", "Write a JUnit report");
   add("--failures", settings.failures, "FOLDER", "Where to save failing inputs (dy2st-failures)");
@@ -135,7 +140,8 @@ std::optional<Settings> read_settings(int argc, char** argv) {
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::CallForHelp&) {
     // The lists of exclusions would bury the help.
-    for (CLI::Option* option : app.get_options()) option->option_text(option->get_type_name() + " ");
+    for (CLI::Option* option : app.get_options())
+      option->option_text(option->get_type_name() + " ");
     std::cout << app.help();
     return std::nullopt;
   } catch (const CLI::ExtrasError& error) {
@@ -174,11 +180,13 @@ std::string command_for(const Settings& settings) {
   for (const std::string& input : settings.inputs) add(" --input ", input);
   add(" --grep ", settings.grep);
   add(" --replay ", settings.replay);
-  add_number(" --trials ", settings.trials.value_or(0), int64_t{0});
+  if (settings.trials) add(" --trials ", parity::number_text(*settings.trials));
   add_number(" --seed ", settings.seed, defaults.seed);
   add_number(" --rtol ", settings.tolerance.rtol, defaults.tolerance.rtol);
   add_number(" --atol ", settings.tolerance.atol, defaults.tolerance.atol);
   add_number(" --timeout ", settings.timeout, defaults.timeout);
+  // The environment may name a shard.
+  if (settings.shard_index > 0) command += " --shard-index 0";
   if (!settings.compiler_flags.empty()) command += " --";
   for (const std::string& flag : settings.compiler_flags) add(" ", flag);
   return command;

@@ -41,8 +41,10 @@ struct Result {
   double seconds = 0;
   /// That of the failing trial, or else the first one's with the largest error of all.
   std::optional<Finding> finding = {};
-  /// Of the drawn inputs, those that were compared, and those that the eager call did not survive.
+  /// Of the drawn inputs: those that were compared, those of them for which both modes threw, and
+  /// those that the eager call did not survive.
   int64_t trials = 0;
+  int64_t threw = 0;
   int64_t set_aside = 0;
   std::optional<parity::Divergence> divergence = {};
   std::string saved_in = {};

@@ -27,7 +27,9 @@ void blame(Result& result, const Worker& worker, const Event& last) {
   const char* culprit = last.phase == Phase::kPreparing ? "making the arguments "
                         : last.phase == Phase::kEager   ? "the eager call "
                         : last.phase == Phase::kStatic  ? "the static call "
-                                                        : "after the calls, the case ";
+                        : last.phase == Phase::kFollowing
+                            ? "the static call that follows the branches "
+                            : "after the calls, the case ";
   result.detail = on_trial(last.trial) + culprit + worker.ending();
   result.finding.reset();
 }
@@ -40,6 +42,10 @@ class Trials {
   Result run() {
     request_.job = Job::kCheck;
     while (run_worker()) request_.first_trial = last_.trial + 1;
+    if (result_.status == Status::kOk && request_.last_trial > 0 &&
+        result_.trials + result_.set_aside == 0) {
+      add_line(result_.detail, "no trials, since its arguments hold no tensor of numbers to draw");
+    }
     return std::move(result_);
   }
 
@@ -55,12 +61,12 @@ class Trials {
       ++result_.set_aside;
       return true;
     }
-    if (last_.phase == Phase::kExplaining) {
+    if (last_.phase == Phase::kFollowing && worker.has_timed_out()) {
       add_line(result_.detail, on_trial(last_.trial) + "following the branches " + worker.ending());
       return true;
     }
     blame(result_, worker, last_);
-    if (last_.phase == Phase::kEager || last_.phase == Phase::kStatic) save_inputs();
+    if (last_.phase != Phase::kPreparing && last_.phase != Phase::kDone) save_inputs();
     return false;
   }
 
@@ -73,14 +79,16 @@ class Trials {
 
   void follow(Worker& worker) {
     last_ = {};
-    
+
     for (Clock::time_point since = Clock::now(); std::optional<Event> event = worker.next(limit());
          since = Clock::now()) {
       if (last_.phase == Phase::kEager && last_.trial == 0) eager_time_ = Clock::now() - since;
       last_ = std::move(*event);
       absorb(last_);
     }
-    if (request_.job != Job::kCheck || result_.output.size() + result_.errors.size() > Worker::kMostText) return;
+    if (request_.job != Job::kCheck ||
+        result_.output.size() + result_.errors.size() > Worker::kMostText)
+      return;
     result_.output += worker.output();
     result_.errors += worker.errors();
     if (worker.is_output_cut()) result_.output += "\n(the rest of the output is left out)\n";
@@ -107,6 +115,8 @@ class Trials {
   void absorb(const Finding& finding, int64_t trial) {
     if (trial > 0) ++result_.trials;
     if (finding.verdict == Verdict::kAgree && trial > 0) {
+      // Agreement has a detail only to say what was thrown.
+      if (!finding.detail.empty()) ++result_.threw;
       result_.finding->largest_error =
           std::max(result_.finding->largest_error, finding.largest_error);
       return;
@@ -134,6 +144,21 @@ Result run_trials(const driver::Path& program, Request request, double timeout) 
   return Trials(program, std::move(request), timeout).run();
 }
 
+std::optional<Result> list_cases(const driver::Path& program, double timeout,
+                                 std::vector<CaseName>& cases) {
+  Worker worker(program, {});
+  bool is_done = false;
+  while (const std::optional<Event> event = worker.next(timeout)) {
+    cases.insert(cases.end(), event->cases.begin(), event->cases.end());
+    is_done = event->phase == Phase::kDone;
+  }
+  if (is_done) return std::nullopt;
+  return Result{.test = {},
+                .status = worker.has_timed_out() ? Status::kTimedOut : Status::kCrashed,
+                .detail = "before any case ran, it " + worker.ending(),
+                .errors = worker.errors()};
+}
+
 void add_timing(Result& result, const driver::Path& program, Request request, double timeout) {
   request.job = Job::kBench;
   // Compiling is timed without the disk cache.
@@ -144,7 +169,8 @@ void add_timing(Result& result, const driver::Path& program, Request request, do
     if (event->finding) obstacle = "throws: " + event->finding->detail;
   }
   if (result.timing) return;
-  add_line(result.detail, "not timed, since a call " + (obstacle.empty() ? worker.ending() : obstacle));
+  add_line(result.detail,
+           "not timed, since a call " + (obstacle.empty() ? worker.ending() : obstacle));
 }
 
 void merge_ways(std::vector<parity::Way>& ways, const std::vector<parity::Way>& more) {

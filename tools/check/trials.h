@@ -1,12 +1,17 @@
 // Following one case through the processes that it takes.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "frontend/driver/support/files.h"
 #include "tools/check/suite.h"
 
 namespace dy2st::checker {
+
+/// Gives the failure, if the program does not get as far as that.
+std::optional<Result> list_cases(const driver::Path& program, double timeout,
+                                 std::vector<CaseName>& cases);
 
 /// Runs the request's trials up to the first that fails. `timeout` is for each call.
 Result run_trials(const driver::Path& program, Request request, double timeout);

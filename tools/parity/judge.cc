@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "dy2st/error.h"
 #include "dy2st/parity/parity.h"
-#include "absl/strings/str_join.h"
 
 namespace dy2st::parity {
 namespace {
@@ -84,8 +84,9 @@ Report judge(const Outcome& eager, const Outcome& compiled, const Tolerance& tol
 }
 
 std::string describe(const Divergence& divergence) {
-  const std::string trips =
-      divergence.trips.empty() ? "" : " on trip " + absl::StrJoin(divergence.trips, ", inner trip ");
+  const std::string trips = divergence.trips.empty()
+                                ? ""
+                                : " on trip " + absl::StrJoin(divergence.trips, ", inner trip ");
   return absl::StrCat(divergence.file, ":", divergence.line, ": ", divergence.op,
                       " is the first operation to diverge", trips, ": ", divergence.detail);
 }

@@ -6,8 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "tools/selection/plain_text.h"
 
 namespace dy2st::selection {
 namespace {
@@ -20,12 +20,10 @@ std::string trimmed(const std::string& text) {
 
 SkipList::SkipList(const std::filesystem::path& file) {
   std::ifstream in(file);
-  std::string text;
-  if (std::getline(in, text, '\0'); !in.eof()) {
-    throw std::runtime_error("cannot read the skip list " + file.string() +
-                             (in ? ": it is not UTF-8 text" : ""));
-  }
-  text = absl::StrReplaceAll(text, {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}});
+  std::string bytes;
+  for (std::string line; std::getline(in, line);) bytes += line + '\n';
+  if (!in.eof()) throw std::runtime_error("cannot read the skip list " + file.string());
+  const std::string text = plain_text(file, bytes);
   int number = 0;
   for (const absl::string_view whole_line : absl::StrSplit(text, '\n')) {
     ++number;

@@ -137,7 +137,6 @@ template <class T>
 inline constexpr bool kIsShared<std::reference_wrapper<T>> =
     std::is_object_v<T> && !std::is_const_v<T>;
 
-
 template <class F, class... Arguments>
 class Bound final : public Subject {
   static_assert(std::is_invocable_v<F&, Arguments&...>,

@@ -8,9 +8,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "tools/selection/plain_text.h"
 
 namespace dy2st::checker {
 namespace {
@@ -34,8 +34,9 @@ struct Fence {
     const Text marks = rest.substr(0, span_of(rest, absl::StartsWith(rest, "~") ? "~" : "`"));
     const Text label = rest.substr(marks.size());
     if (marks.size() < 3 || (marks[0] == '`' && absl::StrContains(label, '`'))) return std::nullopt;
-    return Fence{line.substr(0, margin), marks,
-                 absl::StrSplit(absl::AsciiStrToLower(label), absl::ByAnyChar(" \t,"), absl::SkipEmpty())};
+    return Fence{
+        line.substr(0, margin), marks,
+        absl::StrSplit(absl::AsciiStrToLower(label), absl::ByAnyChar(" \t,"), absl::SkipEmpty())};
   }
 
   bool is_closed_by(Text line) const {
@@ -47,14 +48,15 @@ struct Fence {
     const Text blanks = absl::StrContains(margin, '>') ? " \t>" : " \t";
     return line.substr(std::min(margin.size(), span_of(line, blanks)));
   }
-  bool opens_example() const {
-    return !words.empty() && (words[0] == "cpp" || words[0] == "c++") &&
-           std::ranges::count(words, "doctest") > 0;
+  bool is_cpp() const {
+    return !words.empty() &&
+           (words[0] == "cpp" || words[0] == "c++" || words[0] == "cxx" || words[0] == "cc");
   }
+  bool opens_example() const { return is_cpp() && std::ranges::count(words, "doctest") > 0; }
   bool is_misspelled_example() const {
     const auto is_near = [](Text word) { return absl::StrContains(word, "doctest"); };
     return !words.empty() &&
-           (is_near(words[0]) || (words[0] == "cpp" && std::ranges::any_of(words, is_near)));
+           (is_near(words[0]) || (is_cpp() && std::ranges::any_of(words, is_near)));
   }
   bool opens_output() const { return !words.empty() && words[0] == "output"; }
 
@@ -101,7 +103,7 @@ class Reader {
     } else if (fence_->opens_output() && awaits_output_) {
       block_ = &examples.back().output;
     } else if (fence_->is_misspelled_example()) {
- fail(number, "this block would not run; mark an example as `cpp doctest`");
+      fail(number, "this block would not run; mark an example as `cpp doctest`");
     }
     awaits_output_ = fence_->opens_example();
   }
@@ -143,11 +145,7 @@ std::vector<fs::path> documents_in(const fs::path& path) {
 }
 
 std::vector<Example> find_examples(const fs::path& file, const std::string& text) {
-  if (absl::StrContains(text, '\0')) {
-    throw std::runtime_error(file.string() + " is not UTF-8 text; if it is UTF-16, save it as UTF-8");
-  }
-  const std::string plain =
-      absl::StrReplaceAll(absl::StripPrefix(text, "\uFEFF"), {{"\r\n", "\n"}, {"\r", "\n"}});
+  const std::string plain = selection::plain_text(file, text);
   const bool is_code = is_document(file) && !is_markdown(file);
   Reader reader(file);
   int number = 0;

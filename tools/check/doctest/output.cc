@@ -69,7 +69,8 @@ std::vector<Tokens> stretches_of(Text text) {
     const Text stretch = text.substr(0, end);
     Tokens tokens = tokens_of(stretch);
     if (!tokens.empty()) {
-      tokens.front().may_start_earlier = !stretches.empty() && !absl::ascii_isspace(stretch.front());
+      tokens.front().may_start_earlier =
+          !stretches.empty() && !absl::ascii_isspace(stretch.front());
       tokens.back().may_end_later = !is_last && !absl::ascii_isspace(stretch.back());
     }
     stretches.push_back(std::move(tokens));
@@ -93,7 +94,9 @@ bool is_match(const Token& stated, const Token& printed, const parity::Tolerance
 
 bool output_matches(const std::string& stated, const std::string& printed,
                     const parity::Tolerance& tolerance) {
-  const auto alike = [&](const Token& have, const Token& want) { return is_match(want, have, tolerance); };
+  const auto alike = [&](const Token& have, const Token& want) {
+    return is_match(want, have, tolerance);
+  };
   const std::vector<Tokens> stretches = stretches_of(stated);
   const Tokens tokens = tokens_of(printed);
   const Tokens& head = stretches.front();
@@ -144,7 +147,8 @@ std::string output_diff(const std::string& stated, const std::string& printed,
   }
   std::string diff = first > 0 ? "\n  (earlier lines agree)" : "";
   const auto add = [&](const char* mark, const std::string& line) {
-    absl::StrAppend(&diff, "\n", mark, line.substr(0, kLongestLine), line.size() > kLongestLine ? " (and more)" : "");
+    absl::StrAppend(&diff, "\n", mark, line.substr(0, kLongestLine),
+                    line.size() > kLongestLine ? " (and more)" : "");
   };
   for (size_t i = 0, j = 0; i < rows || j < columns;) {
     if (i < rows && j < columns && is_same(first + i, first + j)) {
@@ -156,7 +160,8 @@ std::string output_diff(const std::string& stated, const std::string& printed,
       add("+ ", new_lines[first + j++]);
     }
   }
-  if (first + rows < old_lines.size() || first + columns < new_lines.size()) add("  ", "(and more lines)");
+  if (first + rows < old_lines.size() || first + columns < new_lines.size())
+    add("  ", "(and more lines)");
   return diff.substr(std::min<size_t>(diff.size(), 1));
 }
 

@@ -121,6 +121,18 @@ std::vector<Item> items_of(Tokens tokens) {
   return items;
 }
 
+/// As `namespace std` or `struct std::hash<T>` does, which only the global namespace can hold.
+bool reaches_other_namespace(Tokens tokens) {
+  for (size_t i = 0; i + 3 < tokens.size(); ++i) {
+    const bool opens_std =
+        tokens[i] == "namespace" && tokens[i + 1] == "std" && tokens[i + 2] == "{";
+    if (opens_std ||
+        (is_among(tokens[i], {"struct", "class"}) && tokens[i + 2] == ":" && tokens[i + 3] == ":"))
+      return true;
+  }
+  return false;
+}
+
 /// The name of the function `main`, if this defines it.
 const Text* main_in(const Item& item) {
   const auto parameters = std::ranges::find(item.tokens, "(");
@@ -138,15 +150,19 @@ Snippet::Snippet(const std::string& file, const Example& example) {
   const std::vector<Text> tokens = tokens_of(code);
   const std::vector<Item> items = items_of(tokens);
   has_main = std::ranges::any_of(items, main_in);
-  compares_modes = std::ranges::any_of(
-      tokens, [](Text token) { return is_among(token, {"EXPECT_PARITY", "ASSERT_PARITY"}); });
-  compiles_itself = compares_modes || std::ranges::count(tokens, "to_static") > 0;
+  const auto has_any = [&](std::initializer_list<Text> words) {
+    return std::ranges::find_first_of(tokens, words) != tokens.end();
+  };
+  compares_modes = has_any({"EXPECT_PARITY", "ASSERT_PARITY"});
+  compiles_itself = compares_modes || has_any({"to_static"});
   // Where there is no main, it begins after the last thing that a function cannot hold.
   size_t globals = items.size();
   while (!has_main && globals > 0 && items[globals - 1].kind != kDefinition) --globals;
-  // GoogleTest would run the tests of all the examples.
+  has_cases = has_any({"DY2ST_CHECK"});
+  const bool has_tests = has_any({"TEST", "TEST_F", "TEST_P", "TYPED_TEST"});
+  has_idle_tests = has_tests && !has_any({"RUN_ALL_TESTS"});
   needs_own_program =
-      std::ranges::count(tokens, "RUN_ALL_TESTS") > 0 ||
+      has_cases || has_tests || reaches_other_namespace(tokens) ||
       std::ranges::count(items, kDirective, &Item::kind) > 0 ||
       std::ranges::count(std::span(items).first(globals), kStatement, &Item::kind) > 0;
 
@@ -158,7 +174,7 @@ Snippet::Snippet(const std::string& file, const Example& example) {
   const auto copy_until = [&](const char* place) {
     body.append(std::exchange(copied, place), place);
   };
-  const auto open_main = [&] { body += " int dy2st_main() {"; };
+  const auto open_main = [&] { body += "\nint dy2st_main() {" + line_of(copied); };
   body = (has_main ? "" : "using namespace dy2st;") + line_of(copied);
   if (!has_main && globals == 0) open_main();
   for (size_t i = 0; i < items.size(); ++i) {
@@ -190,7 +206,7 @@ std::string program_text(const std::vector<const Snippet*>& snippets) {
   std::string text = "#include <dy2st/dy2st.h>\n#include <iostream>\n";
   for (const Snippet* snippet : snippets) text += snippet->includes;
   for (size_t i = 0; i < snippets.size(); ++i) {
-    const bool is_alone = snippets.size() == 1;
+    const bool is_alone = snippets[i]->needs_own_program;
     absl::StrAppend(&text, is_alone ? "\n" : absl::StrCat("\nnamespace dy2st_example_", i, " {\n"),
                     snippets[i]->body,
                     "static const ::dy2st::parity::Registration dy2st_example(dy2st_main, ",

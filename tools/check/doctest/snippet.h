@@ -19,12 +19,15 @@ struct Snippet {
   bool compiles_itself = false;
   /// It has parity assertions, which make both calls themselves.
   bool compares_modes = false;
-  /// Its macros or its global variables would reach the other examples of a program.
+  bool has_cases = false;
+  /// GoogleTest's, with nothing that runs them.
+  bool has_idle_tests = false;
+  /// Its macros, global variables or tests would reach the other examples of a program.
   bool needs_own_program = false;
   bool has_local_includes = false;
 };
 
-/// Registers the examples in order. If there are several, each has a namespace.
+/// Registers the examples in order. Each has a namespace, unless it needs its own program.
 std::string program_text(const std::vector<const Snippet*>& snippets);
 
 }  // namespace dy2st::checker

@@ -8,6 +8,7 @@
 #include "dy2st/index.h"
 #include "dy2st/ops.h"
 #include "dy2st/random.h"
+#include "runtime/type.h"
 
 namespace dy2st::checker {
 namespace {
@@ -31,7 +32,7 @@ constexpr auto kStyles = static_cast<int64_t>(Style::kGiven) + 1;
 constexpr int64_t kTrialsPerEdge = 3;
 constexpr int64_t kEdgeTrials = 10;
 
-bool is_float(DType dtype) { return dtype >= float16; }
+using runtime::is_float;
 
 /// The most telling come first.
 Tensor edge_values(DType dtype) {

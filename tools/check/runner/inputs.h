@@ -1,9 +1,9 @@
 // The tensors that --input asks for.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
-#include <cstdint>
 
 #include "dy2st/ragged.h"
 

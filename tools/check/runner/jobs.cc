@@ -45,7 +45,8 @@ std::string dumps_of(const Subject& subject, const Request& request) {
   for (const auto& [name, format] :
        {std::pair{"graph", GraphFormat::kGraph}, std::pair{"dot", GraphFormat::kDot},
         std::pair{"llvm", GraphFormat::kLlvm}, std::pair{"asm", GraphFormat::kAssembly}}) {
-    if (std::ranges::count(request.dumps, name) > 0) text += subject.compiled().graph(format) + '\n';
+    if (std::ranges::count(request.dumps, name) > 0)
+      text += subject.compiled().graph(format) + '\n';
   }
   return text;
 }
@@ -68,6 +69,7 @@ bool run_trial(Subject& subject, const Request& request, int64_t trial) {
   if (report.verdict == Verdict::kMismatch) {
     event.divergence = subject.find_divergence(request.tolerance);
   } else if (report.verdict == Verdict::kAgree && request.wants_ways) {
+    send({Phase::kFollowing, trial});
     event.ways = subject.find_ways();
   }
   send(event);

@@ -30,7 +30,8 @@ json::Value to_json(const T& value) {
   } else if constexpr (List<T>) {
     for (const auto& item : value) items.push_back(to_json(item));
   } else {
-    detail::visit_fields(value, [&](const auto&... each) { (items.push_back(to_json(each)), ...); });
+    detail::visit_fields(value,
+                         [&](const auto&... each) { (items.push_back(to_json(each)), ...); });
   }
   return items;
 }
@@ -56,7 +57,8 @@ void from_json(const json::Value& text, T& value) {
   } else if constexpr (detail::Optional<T>) {
     for (const json::Value& item : present(text.getAsArray())) from_json(item, value.emplace());
   } else if constexpr (List<T>) {
-    for (const json::Value& item : present(text.getAsArray())) from_json(item, value.emplace_back());
+    for (const json::Value& item : present(text.getAsArray()))
+      from_json(item, value.emplace_back());
   } else {
     const json::Array& items = present(text.getAsArray());
     detail::visit_fields(value, [&]<class... Members>(const Members&... each) {

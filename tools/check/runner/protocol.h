@@ -53,7 +53,7 @@ struct Timing {
   double compiling = 0;
 };
 
-enum class Phase : uint8_t { kPreparing, kEager, kStatic, kExplaining, kDone };
+enum class Phase : uint8_t { kPreparing, kEager, kStatic, kFollowing, kExplaining, kDone };
 
 /// Says what the program does next, and what it has learned since the last one.
 struct Event {
@@ -74,7 +74,5 @@ std::string encode(const Event& event);
 // These throw std::runtime_error for other text.
 Request decode_request(const std::string& text);
 Event decode_event(const std::string& text);
-
-
 
 }  // namespace dy2st::checker

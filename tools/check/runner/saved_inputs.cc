@@ -33,8 +33,11 @@ std::vector<Tensor> load_inputs(const std::filesystem::path& folder,
     const std::string file = file_of(folder, loaded.size());
     const Tensor x = load_npy(file);
     if (const std::string wanted = type_of(storable(like)); type_of(x) != wanted) {
-      throw std::runtime_error(std::string(file).append(" holds ").append(type_of(x)).append(
-          ", but the case takes ").append(wanted));
+      throw std::runtime_error(std::string(file)
+                                   .append(" holds ")
+                                   .append(type_of(x))
+                                   .append(", but the case takes ")
+                                   .append(wanted));
     }
     loaded.push_back(x.astype(like.dtype()));
   }
