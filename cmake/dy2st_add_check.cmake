@@ -1,6 +1,6 @@
 # dy2st_add_check(NAME SOURCES file... [LIBRARIES target...] [OPTIONS flag...])
 #   builds the DY2ST_CHECK cases in the files as the executable NAME, and has CTest run them.
-# dy2st_add_check(NAME DOCTEST path... [OPTIONS flag...])
+# dy2st_add_check(NAME DOCTEST path... [LIBRARIES target...] [OPTIONS flag...])
 #   has CTest run the examples in those documents and folders.
 # The OPTIONS are dy2st-check's. Paths in them start from the current source folder.
 function(dy2st_add_check name)
@@ -16,11 +16,27 @@ function(dy2st_add_check name)
     if(NOT "--failures" IN_LIST arg_OPTIONS)
       list(APPEND subject --failures ${CMAKE_CURRENT_BINARY_DIR}/dy2st-failures)
     endif()
-  elseif(arg_DOCTEST AND NOT arg_SOURCES AND NOT arg_LIBRARIES AND NOT arg_UNPARSED_ARGUMENTS)
+  elseif(arg_DOCTEST AND NOT arg_SOURCES AND NOT arg_UNPARSED_ARGUMENTS)
     set(subject --doctest ${arg_DOCTEST})
+    if(NOT "--" IN_LIST arg_OPTIONS)
+      list(APPEND arg_OPTIONS --)
+    endif()
+    foreach(library IN LISTS arg_LIBRARIES)
+      set(folders "$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>")
+      set(macros "$<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>")
+      list(APPEND arg_OPTIONS "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>"
+                              "$<$<BOOL:${macros}>:-D$<JOIN:${macros},$<SEMICOLON>-D>>")
+      get_target_property(type ${library} TYPE)
+      if(type STREQUAL OBJECT_LIBRARY)
+        list(APPEND arg_OPTIONS $<TARGET_OBJECTS:${library}>)
+      elseif(NOT type STREQUAL INTERFACE_LIBRARY)
+        list(APPEND arg_OPTIONS $<TARGET_LINKER_FILE:${library}>
+                                -Wl,-rpath,$<TARGET_FILE_DIR:${library}>)
+      endif()
+    endforeach()
   else()
-    message(FATAL_ERROR "dy2st_add_check(${name}) takes SOURCES and LIBRARIES, or else DOCTEST")
+    message(FATAL_ERROR "dy2st_add_check(${name}) takes either SOURCES or DOCTEST")
   endif()
-  add_test(NAME ${name} COMMAND dy2st::check ${subject} ${arg_OPTIONS}
+  add_test(NAME ${name} COMMAND dy2st::check ${subject} ${arg_OPTIONS} COMMAND_EXPAND_LISTS
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()

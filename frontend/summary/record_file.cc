@@ -9,6 +9,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
+#include <exception>
 #include <mutex>
 #include <set>
 #include <system_error>
@@ -85,19 +86,34 @@ struct RecordFile::Registry {
                          state->is_inherited = true;
                        get().mutex.unlock();
                      });
+      // An exception that nobody catches unwinds nothing, and its run's log is the one most wanted.
+      static const std::terminate_handler kEarlier = std::set_terminate([] {
+        write_all();
+        kEarlier();
+      });
       return new Registry;
     }();
     return *kRegistry;
   }
 
-  // After the destructors of static objects, which may still log.
-  [[gnu::destructor]] static void write_all() {
-    const std::scoped_lock lock(get().mutex);
+  /// Waits for no lock for long, since this very thread may hold it.
+  static void write_all() {
+    const auto soon = [](std::mutex& wanted) {
+      std::unique_lock lock(wanted, std::try_to_lock);
+      for (int tries = 0; !lock && tries < 1000; ++tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        lock = std::unique_lock(wanted, std::try_to_lock);
+      }
+      return lock;
+    };
+    const auto all = soon(get().mutex);
+    if (!all) return;
     for (State* state : get().states) {
-      const auto own_lock = state->lock();
-      state->write_last();
+      if (const auto one = soon(state->mutex)) state->write_last();
     }
   }
+  // After the destructors of static objects, which may still log.
+  [[gnu::destructor]] static void at_exit() { write_all(); }
 
   std::mutex mutex;
   std::set<State*> states;

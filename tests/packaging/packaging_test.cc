@@ -79,16 +79,22 @@ TEST_F(Packaging, FoundByNinjaWithClangAUnityBuildAndAPrecompiledHeader) {
 enable_testing()
 add_library(headers INTERFACE)
 target_include_directories(headers INTERFACE include)
-dy2st_add_check(cases SOURCES cases.cc LIBRARIES headers OPTIONS --trials 2))"));
+dy2st_add_check(cases SOURCES cases.cc LIBRARIES headers OPTIONS --trials 2)
+add_library(plain plain.cc)
+dy2st_add_check(manual DOCTEST a.md LIBRARIES headers plain))"));
+  write("app/a.md",
+        "```cpp doctest\n#include <halve.h>\nint plain();\nint main() { std::cout << plain(); "
+        "}\n```\n```output\n1\n```");
   write("app/cases.cc", "#include <halve.h>\nDY2ST_CHECK(halve, dy2st::scalar(10.f));\n");
   expect_builds_and_follows_its_header({"-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++-22",
                                         "-DCMAKE_PREFIX_PATH=" + install().string(),
                                         "-DCMAKE_UNITY_BUILD=ON"});
 
-  ASSERT_THAT(run({"cmake", "--build", "out", "--target", "cases"}), ExitsWith(0));
+  ASSERT_THAT(run({"cmake", "--build", "out", "--target", "cases", "plain"}), ExitsWith(0));
   const Result checked = run({"ctest", "--test-dir", "out", "--verbose"});
   EXPECT_THAT(checked, ExitsWith(0));
   EXPECT_THAT(checked.output, HasSubstr("1 graph, 2 trials"));
+  EXPECT_THAT(checked.output, HasSubstr("example (a.md:1)"));
 }
 
 // It builds all of dy2st again, so only `./run test --fetch-content` runs it.

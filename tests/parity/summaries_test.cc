@@ -408,6 +408,17 @@ TEST_F(Summaries, AreNeitherLostByExitNorDoubledByFork) {
   EXPECT_EXIT(forks_and_exits(), testing::ExitedWithCode(3),
               "a forked process needs its own writer");
   EXPECT_EQ(summary::read_events(std::filesystem::directory_iterator(run)->path()).size(), 2);
+
+  const auto terminates = [&] {
+    const Writer writer(folder() / "terminates");
+    writer.scalar("last", 1, 1);
+    std::terminate();
+  };
+  EXPECT_DEATH(terminates(), "");
+  EXPECT_EQ(
+      summary::read_events(std::filesystem::directory_iterator(folder() / "terminates")->path())
+          .size(),
+      1);
 }
 
 void report(const Tensor& x) {

@@ -163,8 +163,12 @@ TEST_F(Check, RefusesAFunctionThatItCannotCall) {
 }
 
 TEST_F(Check, NeverPassesWithoutComparing) {
-  write_program("Tensor* address(Tensor& x) { return &x; }\nTensor same(Tensor x) { return x; }");
+  write_program(
+      "Tensor* address(Tensor& x) { return &x; }\nTensor same(Tensor x) { return x.ndim() == 0 ? x "
+      ": matmul(x, ones({9})); }");
   expect_one_message(check({kFile}), "has no DY2ST_CHECK case");
+  expect_one_message(check({kFile, "--fn", "same", "--input", "bool[2]"}),
+                     "no graph ran, since both throw");
   expect_one_message(check({kFile, "--fn", "address", "--input", "bool[]"}), "cannot be compared");
   expect_one_message(check({kFile, "--fn", "same", "--input", "bool[]"}, {"DY2ST_EAGER=1"}),
                      "would make both calls eager");

@@ -49,6 +49,7 @@ TEST(DoctestOutput, AnEllipsisMatchesAnyText) {
   EXPECT_TRUE(matches("3.14... Conv...Error ...42", "3.14159 ConversionError 1042"));
   EXPECT_TRUE(matches("...", ""));
   EXPECT_FALSE(matches("3.14 ...", "3.14159"));
+  EXPECT_FALSE(matches("3.14...", "3.14e-20"));
   EXPECT_FALSE(matches("a ... a", "a"));
   EXPECT_FALSE(matches("... b ... a ...", "a b"));
 }
@@ -65,10 +66,14 @@ TEST(DoctestDocument, ReadsFencesAsMarkdownDoes) {
           "\uFEFF# One\r\n```cpp doctest\r\nf();\r\n```\r\nprints\r\n```output\r\n1\r\n```\r\n"
           "````md\n```cpp doctest\nshown, not run\n```\n````\n"
           "## Two\n- > ~~~ C++ doctest\n  >  g();\n  > ~~~\n"
-          "```sh\n```\n```output\nof the shell\n```"),
+          "```cpp\n```\n```output\nof another\n```"),
       ElementsAre(FieldsAre("One", 2, "f();\n", "1\n"), FieldsAre("Two", 15, " g();\n", "")));
   EXPECT_THAT(find_examples("a.h", "int x;\n  /// ```cpp doctest\n  /// f();\n  ///\n  /// ```\n"),
               ElementsAre(FieldsAre("example", 2, "f();\n\n", "")));
+  EXPECT_THAT(find_examples("a.h",
+                            "/** Title\n * ~~~~~\n */\n/**\n * ```cpp doctest\n * f();\n * ```\n"
+                            " * ```sh\n * ./run\n * ```\n * ```output\n * 1\n * ```\n */"),
+              ElementsAre(FieldsAre("example", 5, "f();\n", "1\n")));
   EXPECT_THAT(find_examples("a.h", "// ```cpp doctest\n// ```\n"), IsEmpty());
 }
 
@@ -90,11 +95,12 @@ TEST_F(Doctest, RunsEachExampleInBothModesAndFailsAWrongNumber) {
   write("docs/a.md", R"md(# Right
 ```cpp doctest
 #include <map>
-struct Pair { int a, b; };
+struct Pair { Pair(int x, int y); int a, b; };
 Tensor halve(Tensor x) {  // }
   while (x > 1) x = x / 2;
   return x;
 }
+Pair::Pair(int x, int y) : a{x}, b{y} {}
 auto twice = [](Tensor x) { return x * 2; };
 for (const Pair& p : {Pair{1, 10}}) { std::cout << twice(halve(scalar(1.f * p.b))) << R"(})"; }
 ```
@@ -145,7 +151,7 @@ DY2ST_CHECK([](Tensor x) { return x + calls++; }, ones({ONE}));
   EXPECT_THAT(
       result.output,
       AllOf(HasSubstr("ok       Right (docs/a.md:2)"),
-            ContainsRegex("MISMATCH Wrong number \\(docs/a.md:16\\)\n +the eager run [^\n]*\n"
+            ContainsRegex("MISMATCH Wrong number \\(docs/a.md:17\\)\n +the eager run [^\n]*\n"
                           " +sum\n +- 2.6\n +\\+ 2.5\n"),
             ContainsRegex("Wrong when compiled [^\n]*\n +the static run"),
             ContainsRegex("Throws [^\n]*\n +the eager run throws: .*out of range"),
@@ -154,7 +160,7 @@ DY2ST_CHECK([](Tensor x) { return x + calls++; }, ones({ONE}));
   EXPECT_THAT(result.errors, ContainsRegex("docs/b.md:4:[0-9]+: error: .*undeclared"));
 
   EXPECT_EQ(check({"--doctest", "docs", "--list", "--grep", "Wrong", "--total-shards", "2"}).output,
-            "Wrong number (docs/a.md:16)\n");
+            "Wrong number (docs/a.md:17)\n");
   write("plain.md", "```cpp\nf();\n```\n");
   expect_one_message(check({"--doctest", "plain.md"}), "no example in plain.md is marked");
 }

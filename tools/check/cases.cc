@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "llvm/Support/Parallel.h"
@@ -65,7 +66,12 @@ void build(Unit& unit, const Settings& settings) {
     }
   }
   unit.messages = built.messages;
-  if (built.program.empty()) throw std::runtime_error(unit.file + " does not compile");
+  if (built.program.empty()) {
+    const bool lacks_code = absl::StrContains(built.messages, "undefined reference");
+    throw std::runtime_error(
+        unit.file + (lacks_code ? " does not link; further sources and libraries go after --"
+                                : " does not compile"));
+  }
   unit.program = built.program;
   if (settings.dumps_form("source")) {
     unit.dump = rewritten_source(source, driver::ScratchFolder().path());
@@ -135,6 +141,13 @@ class Cases : public Suite {
     }
     Result result = run_trials(unit->program, request, settings_.timeout);
     result.test = test;
+    // Unlike a case that is written to throw, this is most likely a slip in a shape.
+    if (!settings_.inputs.empty() && result.status == Status::kOk &&
+        result.finding->stats.graphs == 0 && !result.finding->detail.empty() &&
+        result.threw == result.trials) {
+      result.status = Status::kUnchecked;
+      result.detail = "no graph ran, since " + result.finding->detail;
+    }
     if (result.status == Status::kOk && settings_.bench) {
       add_timing(result, unit->program, request, settings_.timeout);
     }

@@ -4,6 +4,7 @@
 #include <exception>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -117,11 +118,13 @@ class Examples : public Suite {
 
   std::vector<Batch> first_batches(const std::vector<size_t>& selected) const {
     std::vector<Batch> batches;
-    std::map<std::pair<Path, Path>, Batch> groups;
+    // No verdict may depend on another example's includes.
+    std::map<std::tuple<Path, Path, std::set<std::string>>, Batch> groups;
     for (const size_t index : selected) {
       const Entry& entry = entries_[index];
       (entry.snippet.needs_own_program ? batches.emplace_back()
-                                       : groups[{entry.preceding_file(), entry.include_folder()}])
+                                       : groups[{entry.preceding_file(), entry.include_folder(),
+                                                 entry.snippet.further_includes}])
           .push_back(index);
     }
     for (const auto& [key, group] : groups) {

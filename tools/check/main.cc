@@ -86,8 +86,10 @@ class Run {
                                    ? suite_->advice()
                                    : "no name matches `" + settings_.grep + "`; --list shows them");
     }
-    if (matches > 1 && !settings_.replay.empty()) {
-      throw std::runtime_error("--replay is for one case; select it with --grep");
+    if (matches > 1 && !settings_.list &&
+        (!settings_.replay.empty() || settings_.dumps_form("dot"))) {
+      throw std::runtime_error(
+          "--replay and --dump dot are for one case; select it with --grep, from --list");
     }
     return selected;
   }

@@ -65,6 +65,12 @@ struct Fence {
   std::vector<std::string> words;
 };
 
+/// That of a line of documentation: `///`, `//!`, or the star of a block comment.
+bool consume_comment_mark(Text& line) {
+  return absl::ConsumePrefix(&line, "///") || absl::ConsumePrefix(&line, "//!") ||
+         (!absl::StartsWith(line, "*/") && absl::ConsumePrefix(&line, "*"));
+}
+
 class Reader {
  public:
   explicit Reader(const fs::path& file) : file_(file) {}
@@ -72,13 +78,16 @@ class Reader {
   void read(Text line, int number) {
     if (!fence_) return read_prose(line, number);
     if (fence_->is_closed_by(line)) return fence_.reset();
+    hides_example_ |= absl::StrContains(line, "doctest");
     if (block_ != nullptr) absl::StrAppend(block_, fence_->inside(line), "\n");
   }
 
   /// At the end of the file, or of a comment.
   void end_text() {
-    // An open block could hide the examples after it, whatever it is marked as.
-    if (fence_) fail(fence_line_, "this fenced block is never closed");
+    // Otherwise it may only be a row of tildes under a comment's title.
+    if (fence_ && (block_ != nullptr || hides_example_))
+      fail(fence_line_, "this fenced block is never closed");
+    fence_.reset();
     awaits_output_ = false;
   }
 
@@ -96,6 +105,7 @@ class Reader {
       return;
     }
     fence_line_ = number;
+    hides_example_ = false;
     block_ = nullptr;
     if (fence_->opens_example()) {
       examples.push_back({std::string(title_), number, ""});
@@ -105,7 +115,7 @@ class Reader {
     } else if (fence_->is_misspelled_example()) {
       fail(number, "this block would not run; mark an example as `cpp doctest`");
     }
-    awaits_output_ = fence_->opens_example();
+    if (fence_->is_cpp() || fence_->opens_output()) awaits_output_ = fence_->opens_example();
   }
 
   [[noreturn]] void fail(int line, const char* complaint) const {
@@ -118,6 +128,7 @@ class Reader {
   int fence_line_ = 0;
   std::string* block_ = nullptr;
   bool awaits_output_ = false;
+  bool hides_example_ = false;
 };
 
 }  // namespace
@@ -152,7 +163,7 @@ std::vector<Example> find_examples(const fs::path& file, const std::string& text
   for (Text line : absl::StrSplit(plain, '\n')) {
     ++number;
     if (is_code) line = absl::StripLeadingAsciiWhitespace(line);
-    if (is_code && !absl::ConsumePrefix(&line, "///")) {
+    if (is_code && !consume_comment_mark(line)) {
       reader.end_text();
     } else {
       reader.read(is_code ? absl::StripPrefix(line, " ") : line, number);

@@ -81,7 +81,11 @@ std::vector<Tokens> stretches_of(Text text) {
 
 bool is_match(const Token& stated, const Token& printed, const parity::Tolerance& tolerance) {
   if (stated.text == printed.text) return true;
-  if (stated.may_end_later && absl::StartsWith(printed.text, stated.text)) return true;
+  // An exponent is not among the digits that one may leave out.
+  if (stated.may_end_later && absl::StartsWith(printed.text, stated.text) &&
+      printed.text.find_first_of("eE", stated.text.size()) == Text::npos) {
+    return true;
+  }
   if (stated.may_start_earlier && absl::EndsWith(printed.text, stated.text)) return true;
   if (!stated.is_float || !printed.is_float) return false;
   const auto value = [](Text text) { return std::strtod(std::string(text).c_str(), nullptr); };

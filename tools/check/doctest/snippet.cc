@@ -84,6 +84,7 @@ Item first_item(Tokens tokens) {
   const bool is_global = is_among(first, {"template", "namespace", "DY2ST_CHECK"});
   bool has_parameters = false;
   bool is_expression = false;
+  bool has_initialisers = false;
   int depth = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const Text token = tokens[i];
@@ -93,6 +94,8 @@ Item first_item(Tokens tokens) {
           (token == "[" && i == 0 && tokens.size() > 1 && tokens[1] != "["))
         is_expression = true;
     }
+    if (depth == 0 && token == ":" && i > 0 && is_among(tokens[i - 1], {")", "noexcept"}))
+      has_initialisers = true;
     depth += static_cast<int>(is_among(token, {"(", "[", "{"})) -
              static_cast<int>(is_among(token, {")", "]", "}"}));
     if (depth > 0) continue;
@@ -107,7 +110,8 @@ Item first_item(Tokens tokens) {
     // Unlike the braces of an initialiser or a lambda, those of a body end what they belong to.
     const bool goes_on = i + 1 < tokens.size() && !is_word_character(tokens[i + 1][0]) &&
                          !is_among(tokens[i + 1].substr(0, 1), {"#", "[", "{", ":"});
-    if (token != "}" || is_type || (goes_on && !is_control)) continue;
+    const bool body_follows = has_initialisers && i + 1 < tokens.size() && tokens[i + 1] == "{";
+    if (token != "}" || is_type || body_follows || (goes_on && !is_control)) continue;
     const bool is_function = has_parameters && !is_expression && !is_control;
     return {is_function || is_global ? kDefinition : kStatement, tokens.first(i + 1)};
   }
@@ -180,7 +184,11 @@ Snippet::Snippet(const std::string& file, const Example& example) {
   for (size_t i = 0; i < items.size(); ++i) {
     const Text first = items[i].tokens.front();
     const Text last = items[i].tokens.back();
-    has_local_includes |= items[i].kind == kInclude && absl::StrContains(first, '"');
+    if (items[i].kind == kInclude && !absl::StrContains(first, "<dy2st/dy2st.h>") &&
+        !absl::StrContains(first, "<iostream>")) {
+      further_includes.emplace(absl::StripAsciiWhitespace(first));
+      has_local_includes |= absl::StrContains(first, '"');
+    }
     // A program of its own keeps an include below the macros that it may depend on.
     if (items[i].kind == kInclude && (!needs_own_program || i >= globals)) {
       absl::StrAppend(&includes, line_of(first.begin()), first);

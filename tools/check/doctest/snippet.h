@@ -1,6 +1,7 @@
 // Making a program of examples.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Snippet {
   bool has_idle_tests = false;
   /// Its macros, global variables or tests would reach the other examples of a program.
   bool needs_own_program = false;
+  /// Those that are not implied.
+  std::set<std::string> further_includes;
   bool has_local_includes = false;
 };
 

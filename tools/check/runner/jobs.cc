@@ -1,9 +1,13 @@
 #include "tools/check/runner/jobs.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <exception>
+#include <iostream>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -51,12 +55,22 @@ std::string dumps_of(const Subject& subject, const Request& request) {
   return text;
 }
 
+/// The first two calls show what the function prints. The others would bury the verdicts.
+void silence() {
+  std::cout.flush();
+  std::fflush(stdout);
+  static const int kNowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  dup2(kNowhere, STDOUT_FILENO);
+}
+
 /// Whether the modes agree. The verdict goes out first, since explaining it may crash.
 bool run_trial(Subject& subject, const Request& request, int64_t trial) {
+  if (trial > 0) silence();
   send({Phase::kEager, trial});
   const parity::Outcome eager = subject.run_eagerly();
   send({Phase::kStatic, trial});
   const parity::Report report = judge(eager, subject.run_static(), request.tolerance);
+  silence();
   Event event{Phase::kExplaining, trial};
   event.finding = {report.verdict, report.detail, report.largest_error, subject.compiled().stats()};
   if (trial == 0) event.dump = dumps_of(subject, request);
@@ -68,11 +82,12 @@ bool run_trial(Subject& subject, const Request& request, int64_t trial) {
   event = {Phase::kExplaining, trial};
   if (report.verdict == Verdict::kMismatch) {
     event.divergence = subject.find_divergence(request.tolerance);
-  } else if (report.verdict == Verdict::kAgree && request.wants_ways) {
-    send({Phase::kFollowing, trial});
-    event.ways = subject.find_ways();
+    send(event);
   }
-  send(event);
+  if (request.wants_ways) {
+    send({Phase::kFollowing, trial});
+    send({.phase = Phase::kExplaining, .trial = trial, .ways = subject.find_ways()});
+  }
   return report.verdict == Verdict::kAgree;
 }
 
