@@ -168,7 +168,7 @@ TEST_F(Check, NeverPassesWithoutComparing) {
       ": matmul(x, ones({9})); }");
   expect_one_message(check({kFile}), "has no DY2ST_CHECK case");
   expect_one_message(check({kFile, "--fn", "same", "--input", "bool[2]"}),
-                     "no graph ran, since both throw");
+                     "no result to compare, since both throw");
   expect_one_message(check({kFile, "--fn", "address", "--input", "bool[]"}), "cannot be compared");
   expect_one_message(check({kFile, "--fn", "same", "--input", "bool[]"}, {"DY2ST_EAGER=1"}),
                      "would make both calls eager");

@@ -160,7 +160,7 @@ DY2ST_CHECK([](Tensor x) { return x + calls++; }, ones({ONE}));
   EXPECT_THAT(result.errors, ContainsRegex("docs/b.md:4:[0-9]+: error: .*undeclared"));
 
   EXPECT_EQ(check({"--doctest", "docs", "--list", "--grep", "Wrong", "--total-shards", "2"}).output,
-            "Wrong number (docs/a.md:17)\n");
+            "Wrong number (docs/a.md:17)\nWrong case (docs/b.md:7)\n");
   write("plain.md", "```cpp\nf();\n```\n");
   expect_one_message(check({"--doctest", "plain.md"}), "no example in plain.md is marked");
 }

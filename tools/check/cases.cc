@@ -143,10 +143,9 @@ class Cases : public Suite {
     result.test = test;
     // Unlike a case that is written to throw, this is most likely a slip in a shape.
     if (!settings_.inputs.empty() && result.status == Status::kOk &&
-        result.finding->stats.graphs == 0 && !result.finding->detail.empty() &&
-        result.threw == result.trials) {
+        !result.finding->detail.empty() && result.threw == result.trials) {
       result.status = Status::kUnchecked;
-      result.detail = "no graph ran, since " + result.finding->detail;
+      result.detail = "there is no result to compare, since " + result.finding->detail;
     }
     if (result.status == Status::kOk && settings_.bench) {
       add_timing(result, unit->program, request, settings_.timeout);
