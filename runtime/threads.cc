@@ -1,6 +1,7 @@
 #include "runtime/threads.h"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -37,6 +38,11 @@ int default_thread_count() {
 std::atomic<int>& setting() {
   static std::atomic<int> count = default_thread_count();
   return count;
+}
+
+// A forked process has none of its parent's threads, and libgomp would wait for them for ever.
+[[gnu::constructor]] void work_alone_after_fork() {
+  pthread_atfork(nullptr, nullptr, [] { set_thread_count(1); });
 }
 
 }  // namespace

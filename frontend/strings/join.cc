@@ -1,4 +1,5 @@
 // Joining strings end to end.
+#include <optional>
 #include <vector>
 
 #include "dy2st/ops.h"
@@ -71,11 +72,11 @@ StringTensor joined_parts(const Call& call, std::span<const StringTensor> parts,
     return joined_last_axis(call, lined_up(call, parts, dims), separator);
   }
   // A lone string can grow in place.
+  std::optional<Tensor> between;
+  if (!separator.is_empty_text()) between = separator_text(call, separator);
   std::vector<Tensor> texts;
   for (const StringTensor& part : parts) {
-    if (!texts.empty() && !separator.is_empty_text()) {
-      texts.push_back(separator_text(call, separator));
-    }
+    if (!texts.empty() && between) texts.push_back(*between);
     texts.push_back(text_of(dims.empty() ? part : with_dims(part, {})));
   }
   const StringTensor whole = StringParts::of_bytes(concat(texts));

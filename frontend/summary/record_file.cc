@@ -80,12 +80,16 @@ struct RecordFile::State {
 struct RecordFile::Registry {
   static Registry& get() {
     static Registry* const kRegistry = [] {
-      pthread_atfork([] { get().mutex.lock(); }, [] { get().mutex.unlock(); },
-                     [] {
-                       for (State* state : std::exchange(get().states, {}))
-                         state->is_inherited = true;
-                       get().mutex.unlock();
-                     });
+      pthread_atfork(
+          [] {
+            write_all();  // A daemon's parent leaves by `_exit`.
+            get().mutex.lock();
+          },
+          [] { get().mutex.unlock(); },
+          [] {
+            for (State* state : std::exchange(get().states, {})) state->is_inherited = true;
+            get().mutex.unlock();
+          });
       // An exception that nobody catches unwinds nothing, and its run's log is the one most wanted.
       static const std::terminate_handler kEarlier = std::set_terminate([] {
         write_all();

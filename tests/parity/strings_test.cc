@@ -97,6 +97,7 @@ TEST(Strings, BadInputIsAnError) {
   expect_error([&] { printed(m < transpose(m)); },
                "operator<: the shapes [2,3] and [3,2] do not broadcast");
   expect_error([&] { join(m, m); }, "join: the separator must be one string");
+  expect_error([&] { join(std::vector{strings("a")}, m); }, "the separator must be one string");
   expect_error([] { to_strings(ones({1})); }, "the operand must hold integers");
   expect_error([] { StringTensor().item(); }, "undefined");
 }

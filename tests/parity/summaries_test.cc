@@ -397,7 +397,10 @@ TEST_F(Summaries, AreNeitherLostByExitNorDoubledByFork) {
   const auto forks_and_exits = [&] {
     const Writer writer(run);
     writer.scalar("once", 1, 1);
+    const auto on_all_threads = [] { return sum(arange(1 << 22) * 2); };
+    on_all_threads();
     if (const pid_t child = fork(); child != 0) waitpid(child, nullptr, 0);
+    on_all_threads();
     try {
       writer.scalar("parent's", 2, 2);
     } catch (const Error& error) {

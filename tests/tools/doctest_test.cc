@@ -84,6 +84,8 @@ TEST(DoctestDocument, RefusesWhatWouldHideAnExample) {
   };
   expect_refused("a.md", "\n```cpp doctest\nf();\n", "a.md:2: this fenced block is never closed");
   expect_refused("a.h", "/// ```cpp doctest\nint x;\n/// ```", "a.h:1: this fenced block is never");
+  expect_refused("a.md", "```sh\n```cpp doctest\n```",
+                 "a.md:1: this fenced block is never closed, and hides");
   expect_refused("a.md", "```c++ doctests\n```", "a.md:1: this block would not run");
   expect_refused("a.md", "```cpp-doctest\n```", "a.md:1: this block would not run");
   expect_refused("a.md", std::string("\xff\xfe#\0", 4), "a.md is not UTF-8 text");
@@ -136,10 +138,10 @@ undeclared();
 ```
 # Wrong case
 ```cpp doctest
-#define ONE 1
+#define CASE(...) DY2ST_CHECK(__VA_ARGS__)
 int calls = 0;
-DY2ST_CHECK([](Tensor x) { return x + calls++; }, ones({ONE}));
-#undef ONE
+CASE([](dy2st::Tensor x) { return x + calls++; }, dy2st::ones({1}));
+int main() {}
 ```
 )md");
   write("docs/twice.h",

@@ -92,7 +92,8 @@ class Examples : public Suite {
     }
     Result result = entry.snippet.compares_modes ? Result{} : run_in_mode(index, true);
     if (result.status == Status::kOk) result = run_in_mode(index, false);
-    if (result.status == Status::kOk && entry.snippet.has_cases) result = run_cases(entry.program);
+    if (result.status == Status::kOk && entry.snippet.needs_own_program)
+      result = run_cases(entry.program);
     result.test = tests[index];
     // The compiler's warnings, once for each program.
     if (entry.number == 0) result.errors.insert(0, entry.messages);

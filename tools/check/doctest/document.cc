@@ -58,6 +58,11 @@ struct Fence {
     return !words.empty() &&
            (is_near(words[0]) || (is_cpp() && std::ranges::any_of(words, is_near)));
   }
+  /// As a page about doctests does.
+  bool may_quote(const Fence& inner) const {
+    return (marks[0] == inner.marks[0] && marks.size() > inner.marks.size()) ||
+           (!words.empty() && (words[0] == "markdown" || words[0] == "md"));
+  }
   bool opens_output() const { return !words.empty() && words[0] == "output"; }
 
   Text margin;
@@ -67,7 +72,8 @@ struct Fence {
 
 /// That of a line of documentation: `///`, `//!`, or the star of a block comment.
 bool consume_comment_mark(Text& line) {
-  return absl::ConsumePrefix(&line, "///") || absl::ConsumePrefix(&line, "//!") ||
+  return absl::ConsumePrefix(&line, "///") || absl::ConsumePrefix(&line, "/**") ||
+         absl::ConsumePrefix(&line, "/*!") || absl::ConsumePrefix(&line, "//!") ||
          (!absl::StartsWith(line, "*/") && absl::ConsumePrefix(&line, "*"));
 }
 
@@ -78,7 +84,11 @@ class Reader {
   void read(Text line, int number) {
     if (!fence_) return read_prose(line, number);
     if (fence_->is_closed_by(line)) return fence_.reset();
-    hides_example_ |= absl::StrContains(line, "doctest");
+    if (const auto inner = Fence::read(line); inner && inner->opens_example()) {
+      if (!fence_->may_quote(*inner))
+        fail(fence_line_, "this fenced block is never closed, and hides an example");
+      hides_example_ = true;
+    }
     if (block_ != nullptr) absl::StrAppend(block_, fence_->inside(line), "\n");
   }
 

@@ -162,11 +162,11 @@ Snippet::Snippet(const std::string& file, const Example& example) {
   // Where there is no main, it begins after the last thing that a function cannot hold.
   size_t globals = items.size();
   while (!has_main && globals > 0 && items[globals - 1].kind != kDefinition) --globals;
-  has_cases = has_any({"DY2ST_CHECK"});
+
   const bool has_tests = has_any({"TEST", "TEST_F", "TEST_P", "TYPED_TEST"});
   has_idle_tests = has_tests && !has_any({"RUN_ALL_TESTS"});
   needs_own_program =
-      has_cases || has_tests || reaches_other_namespace(tokens) ||
+      has_any({"DY2ST_CHECK"}) || has_tests || reaches_other_namespace(tokens) ||
       std::ranges::count(items, kDirective, &Item::kind) > 0 ||
       std::ranges::count(std::span(items).first(globals), kStatement, &Item::kind) > 0;
 

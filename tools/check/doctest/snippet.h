@@ -20,7 +20,7 @@ struct Snippet {
   bool compiles_itself = false;
   /// It has parity assertions, which make both calls themselves.
   bool compares_modes = false;
-  bool has_cases = false;
+
   /// GoogleTest's, with nothing that runs them.
   bool has_idle_tests = false;
   /// Its macros, global variables or tests would reach the other examples of a program.
