@@ -41,10 +41,6 @@ bool is_forwarding(const FunctionDecl* function, unsigned index) {
       ->isRValueReferenceType();
 }
 
-bool is_made_of_tensors(QualType type) {
-  return is_library(type, {"RaggedTensor", "StringTensor", "RaggedStringTensor"});
-}
-
 /// Whether a method of dy2st's reports to the tracer all that it does to its object.
 bool stages_itself(const CXXMethodDecl* method) {
   const QualType type = method->getFunctionObjectParameterType();

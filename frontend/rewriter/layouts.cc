@@ -113,8 +113,8 @@ Layout Types::describe(QualType type) {
     layout.is_flat = false;
     return layout;
   }
-  if (is_library(type, {"RandomGenerator", "RaggedTensor", "StringTensor", "RaggedStringTensor"}) ||
-      is_library(type, {"Metadata", "Value", "Event"}) ||
+  if (is_made_of_tensors(type) ||
+      is_library(type, {"RandomGenerator", "Metadata", "Value", "Event"}) ||
       (in_library(record) && name_of(record).ends_with("Options"))) {
     return describe_class(type);
   }

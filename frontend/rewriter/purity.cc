@@ -135,8 +135,7 @@ bool Purity::is_value(QualType type) const {
     return is_value(array->getElementType());
   }
   if (type->isArithmeticType() || type->isEnumeralType()) return true;
-  if (is_library(type, {"Tensor", "RaggedTensor", "StringTensor", "RaggedStringTensor", "Shape"}))
-    return true;
+  if (is_library(type, {"Tensor", "Shape"}) || is_made_of_tensors(type)) return true;
   if (is_std(type, {"vector"})) return is_value(type_arguments(type).front());
   const auto are_values = [&](QualType part) { return is_value(part); };
   if (is_std(type, {"array", "pair", "tuple", "optional"})) {

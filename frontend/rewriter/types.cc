@@ -58,6 +58,10 @@ bool in_std(const clang::Decl* declaration) {
 
 bool in_library(const clang::Decl* declaration) { return home_of(declaration) == "dy2st"; }
 
+bool is_made_of_tensors(QualType type) {
+  return is_library(type, {"RaggedTensor", "StringTensor", "RaggedStringTensor"});
+}
+
 llvm::StringRef name_of(const clang::NamedDecl* declaration) {
   return declaration->getIdentifier() != nullptr ? declaration->getName() : "";
 }

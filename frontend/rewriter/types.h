@@ -25,6 +25,8 @@ bool is_one_of(llvm::StringRef name, std::initializer_list<llvm::StringRef> name
 
 bool is_std(clang::QualType type, std::initializer_list<llvm::StringRef> names);
 bool is_library(clang::QualType type, std::initializer_list<llvm::StringRef> names);
+/// A ragged or a string tensor.
+bool is_made_of_tensors(clang::QualType type);
 bool is_tensor(clang::QualType type);
 /// A class template's type arguments, with packs spread out.
 std::vector<clang::QualType> type_arguments(clang::QualType type);

@@ -40,7 +40,7 @@ struct Entry {
   std::string messages = {};
 
   /// A comment's example follows the file that it is in.
-  Path preceding_file() const { return is_markdown(file) || !is_document(file) ? "" : file; }
+  Path preceding_file() const { return is_cpp_file(file) ? file : ""; }
   Path include_folder() const {
     return snippet.has_local_includes ? absolute(file).parent_path() : "";
   }

@@ -17,10 +17,6 @@ namespace {
 
 namespace json = llvm::json;
 
-std::string as_utf8(const std::string& text) {
-  return json::isUTF8(text) ? text : json::fixUTF8(text);
-}
-
 json::Object at_line(const std::string& file, int line, json::Object object) {
   object["file"] = as_utf8(file);
   object["line"] = line;

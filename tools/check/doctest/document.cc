@@ -143,11 +143,12 @@ class Reader {
 
 }  // namespace
 
-bool is_markdown(const fs::path& file) { return has_ending(file, {".md", ".markdown"}); }
+bool is_cpp_file(const fs::path& file) {
+  return has_ending(file, {".h", ".hh", ".hpp", ".hxx", ".cc", ".cpp", ".cxx"});
+}
 
 bool is_document(const fs::path& file) {
-  return is_markdown(file) ||
-         has_ending(file, {".h", ".hh", ".hpp", ".hxx", ".cc", ".cpp", ".cxx"});
+  return is_cpp_file(file) || has_ending(file, {".md", ".markdown"});
 }
 
 std::vector<fs::path> documents_in(const fs::path& path) {
@@ -167,7 +168,7 @@ std::vector<fs::path> documents_in(const fs::path& path) {
 
 std::vector<Example> find_examples(const fs::path& file, const std::string& text) {
   const std::string plain = selection::plain_text(file, text);
-  const bool is_code = is_document(file) && !is_markdown(file);
+  const bool is_code = is_cpp_file(file);
   Reader reader(file);
   int number = 0;
   for (Text line : absl::StrSplit(plain, '\n')) {

@@ -18,7 +18,7 @@ struct Example {
 };
 
 /// These go by the name's ending. A document is Markdown or C++.
-bool is_markdown(const std::filesystem::path& file);
+bool is_cpp_file(const std::filesystem::path& file);
 bool is_document(const std::filesystem::path& file);
 
 /// A file itself, or the documents below a folder, in order, without hidden and build folders.

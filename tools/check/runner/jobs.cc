@@ -79,10 +79,10 @@ bool run_trial(Subject& subject, const Request& request, int64_t trial) {
   if (report.verdict == Verdict::kMismatch || (report.verdict == Verdict::kRefused && trial > 0)) {
     save(subject, request, trial);
   }
-  event = {Phase::kExplaining, trial};
   if (report.verdict == Verdict::kMismatch) {
-    event.divergence = subject.find_divergence(request.tolerance);
-    send(event);
+    send({.phase = Phase::kExplaining,
+          .trial = trial,
+          .divergence = subject.find_divergence(request.tolerance)});
   }
   if (request.wants_ways) {
     send({Phase::kFollowing, trial});

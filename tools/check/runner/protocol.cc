@@ -20,7 +20,7 @@ template <class T>
 json::Value to_json(const T& value) {
   json::Array items;
   if constexpr (std::is_same_v<T, std::string>) {
-    return json::isUTF8(value) ? value : json::fixUTF8(value);
+    return as_utf8(value);
   } else if constexpr (std::is_same_v<T, double>) {
     return std::bit_cast<int64_t>(value);  // JSON has no infinity.
   } else if constexpr (std::is_scalar_v<T>) {
@@ -83,6 +83,10 @@ T decode(const std::string& text) {
 }
 
 }  // namespace
+
+std::string as_utf8(const std::string& text) {
+  return json::isUTF8(text) ? text : json::fixUTF8(text);
+}
 
 std::string encode(const Request& request) { return to_text(to_json(request)); }
 std::string encode(const Event& event) { return to_text(to_json(event)); }

@@ -69,6 +69,9 @@ struct Event {
   std::string why_not_saved = {};
 };
 
+/// With U+FFFD for each byte that JSON could not hold.
+std::string as_utf8(const std::string& text);
+
 std::string encode(const Request& request);
 std::string encode(const Event& event);
 // These throw std::runtime_error for other text.
